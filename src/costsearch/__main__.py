@@ -1,0 +1,4 @@
+from costsearch.cli import _main
+
+if __name__ == "__main__":
+    raise SystemExit(_main())

@@ -1,0 +1,227 @@
+"""Checks and converts what callers pass: counts, candidates, and a number for each candidate."""
+
+import math
+import operator
+import reprlib
+import sys
+from array import array
+from collections.abc import Iterable, Mapping, Sequence, Set, Sized
+from contextlib import suppress
+from itertools import islice
+from numbers import Complex, Number, Real
+from typing import Any
+
+from costsearch._errors import MOST_EXPLICIT, TooLargeError, check_explicit
+from costsearch._model import Column, Constant
+
+_USE_A_RANGE = "only a range, at its default cost or at one cost for all, may be longer"
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = _SHORT.maxother = 80
+
+
+def show(value: object) -> str:
+    """`value` for a message: short, on one line, with control characters escaped."""
+    if isinstance(value, int) and value.bit_length() > 1000:  # repr() refuses very long integers
+        return f"{'-' * (value < 0)}about 10**{int(math.log10(abs(value)))}"
+    return " ".join(_SHORT.repr(value).splitlines())
+
+
+def read_count(name: str, value: Any, least: int = 1) -> int:
+    if type(value) is not int:
+        try:
+            value = operator.index(None if _is_bool(value) else value)  # type: ignore[arg-type]
+        except TypeError:
+            raise TypeError(f"{name} must be an integer, not {_typed(value)}") from None
+    if value < least:
+        raise ValueError(f"{name} must be at least {least}, not {show(value)}")
+    return int(value)
+
+
+def read_flag(name: str, value: Any) -> bool:
+    if not _is_bool(value):
+        raise TypeError(f"{name} must be True or False, not {_typed(value)}")
+    return bool(value)
+
+
+def read_choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    if isinstance(value, str) and value in choices:
+        return value
+    error = ValueError if isinstance(value, str) else TypeError
+    raise error(f"{name} must be one of {', '.join(map(repr, choices))}, not {show(value)}")
+
+
+def read_number(name: str, value: Any) -> float:
+    """An exact `int` for any integer type, and otherwise a `float`."""
+    value = _plain(value)
+    if _is_bool(value) or not isinstance(value, Number) or _is_complex(value):
+        raise TypeError(f"{name} must be a number, not {_typed(value)}")
+    try:
+        number = operator.index(value) if hasattr(value, "__index__") else float(value)  # type: ignore[arg-type]
+    except (OverflowError, ValueError):
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise ValueError(f"{name} must be finite and not negative, not {show(value)}")
+    return number + 0  # a plain int or float, and never -0.0
+
+
+def read_candidates(given: Any) -> Sequence[Any]:
+    """A range, or a tuple of distinct labels."""
+    given = _plain(given)
+    if isinstance(given, Number):
+        given = range(1, read_count("candidates", given) + 1)
+    candidates: Sequence[Any]
+    if isinstance(given, range):
+        if given[sys.maxsize :]:
+            raise TooLargeError(f"candidates: a range holds at most {sys.maxsize:,}; use a shorter one")
+        candidates = given
+    else:
+        if isinstance(given, Mapping) or not _is_ordered(given):
+            raise TypeError(f"candidates must be an integer or an ordered iterable, not {_typed(given)}")
+        if isinstance(given, Sized):
+            check_explicit(len(given), "a list of candidates", _USE_A_RANGE)
+        labels = _listed("candidates", given, MOST_EXPLICIT + 1)
+        check_explicit(len(labels), "a list of candidates", _USE_A_RANGE)
+        if not set(map(type, labels)) <= {str, int}:
+            labels = list(map(_read_label, labels))
+        candidates = tuple(labels)
+        _check_distinct(candidates)
+    if not candidates:
+        raise ValueError("candidates must not be empty")
+    return candidates
+
+
+def read_column(name: str, given: Any, candidates: Sequence[Any]) -> Column:
+    """One number for each candidate, from any of the forms that costs and weights take."""
+    n = len(candidates)
+    given = _plain(given)
+    if isinstance(given, Number):
+        return Constant(read_number(name, given), n)
+    if isinstance(given, range) and given[n - 1 : n] and not given[n:] and min(given[0], given[-1]) >= 0:
+        return given
+    if not (isinstance(given, Mapping) or callable(given) or _is_ordered(given)):
+        raise TypeError(
+            f"{name} must be a number, a sequence of numbers, a mapping or a function, not {_typed(given)}"
+        )
+    check_explicit(n, f"{name} for each candidate", _USE_A_RANGE)
+    if isinstance(given, Mapping):
+        values = [_look_up(name, given, candidate) for candidate in candidates]
+    elif callable(given):
+        values = list(map(given, candidates))
+    else:
+        values = _listed(name, given, n + 1)
+        if len(values) != n:
+            count = len(given) if isinstance(given, Sized) else len(values) if len(values) < n else "more"
+            raise ValueError(f"{name} must have one number for each of the {n:,} candidates, but has {count}")
+        _check_series_index(name, given, candidates)
+    column = _pack(values)
+    if column is None:
+        checked = [
+            read_number(f"{name} of candidate {show(candidate)}", value) if not _is_ready(value) else value
+            for candidate, value in zip(candidates, values, strict=True)
+        ]
+        column = as_floats(name, checked) if float in map(type, checked) else _pack(checked) or tuple(checked)
+    return column
+
+
+def as_floats(name: str, column: Column) -> Column:
+    try:
+        if isinstance(column, Constant):
+            return Constant(float(column.value), len(column))
+        check_explicit(len(column), f"{name} for each candidate", _USE_A_RANGE)
+        return array("d", column)
+    except OverflowError:
+        raise ValueError(f"{name} mixes floats with an integer that overflows a float") from None
+
+
+def _pack(values: list[Any]) -> Column | None:
+    """The usual case at C speed: None unless the values are all good floats, or all good 64-bit ints."""
+    kinds = set(map(type, values))
+    with suppress(OverflowError):
+        if kinds == {int} and min(values) >= 0:
+            return array("q", values)
+    if kinds == {float} and min(values) > 0 and math.isfinite(sum(values)):
+        return array("d", values)
+    return None
+
+
+def _is_ready(value: Any) -> bool:
+    return type(value) in (int, float) and 0 < value < math.inf
+
+
+def _plain(value: Any) -> Any:
+    """A NumPy scalar as the built-in value that it equals."""
+    return value.item() if getattr(value, "ndim", None) == 0 and _has_plain_items(value) else value
+
+
+def _has_plain_items(value: Any) -> bool:
+    # tolist() would turn NumPy's dates into bare integers.
+    return hasattr(value, "tolist") and getattr(getattr(value, "dtype", None), "kind", "i") not in "mM"
+
+
+def _is_bool(value: Any) -> bool:
+    return isinstance(_plain(value), bool)
+
+
+def _is_complex(value: Any) -> bool:
+    return isinstance(value, Complex) and not isinstance(value, Real)
+
+
+def _is_ordered(given: Any) -> bool:
+    return isinstance(given, Iterable) and not isinstance(given, str | bytes | Set)
+
+
+def _typed(value: Any) -> str:
+    return f"{type(value).__name__} {show(value)}" if value is not None else "None"
+
+
+def _listed(name: str, given: Any, most: int) -> list[Any]:
+    if getattr(given, "ndim", 1) != 1:
+        raise ValueError(f"{name} must be one-dimensional, but has {given.ndim} dimensions")
+    if _has_plain_items(given) and len(given) < most:
+        try:
+            return list(given.tolist())
+        except NotImplementedError:  # a memoryview cannot read byte orders or half floats, but struct can
+            import struct
+
+            return [value for (value,) in struct.iter_unpack(given.format, given.tobytes())]
+    return list(islice(given, most))
+
+
+def _look_up(name: str, mapping: Mapping[Any, Any], candidate: Any) -> Any:
+    try:
+        return mapping[candidate]
+    except KeyError:
+        raise ValueError(f"{name} has no entry for candidate {show(candidate)}") from None
+
+
+def _check_series_index(name: str, given: Any, candidates: Sequence[Any]) -> None:
+    series = getattr(sys.modules.get("pandas"), "Series", ())
+    if isinstance(given, series):
+        index = given.index.tolist()
+        if index != list(candidates) and index != list(range(len(index))):
+            raise ValueError(
+                f"{name} is a Series whose index is neither the candidates in order nor 0..n-1; "
+                "pass .to_dict() to match by label, or .to_numpy() to match by position"
+            )
+
+
+def _read_label(label: Any) -> Any:
+    label = _plain(label)
+    if label is None or (isinstance(label, float) and math.isnan(label)):
+        raise ValueError(f"candidates must not include {label}")
+    try:
+        hash(label)
+    except TypeError:
+        raise TypeError(f"candidates must be hashable, not {_typed(label)}") from None
+    return label
+
+
+def _check_distinct(candidates: Sequence[Any]) -> None:
+    if len(set(candidates)) < len(candidates):
+        seen: dict[Any, int] = {}
+        for position, label in enumerate(candidates):
+            if seen.setdefault(label, position) != position:
+                raise ValueError(
+                    f"candidates must be distinct, but {show(label)} is at positions {seen[label]} "
+                    f"and {position}"
+                )

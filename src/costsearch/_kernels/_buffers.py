@@ -1,0 +1,49 @@
+"""The flat buffers that kernels of both back ends read and write."""
+
+import mmap
+from array import array
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+# An array or a memoryview of one numeric type, or a list when integers pass 64 bits.
+Numbers: TypeAlias = Any
+Guesses: TypeAlias = Sequence[int]
+Report: TypeAlias = Callable[[float], object] | None
+
+_HUGE_PAGE = 2 << 20
+
+
+def zeros(typecode: str, count: int) -> Numbers:
+    """Return `count` zeros. A large buffer takes up memory only where it is written."""
+    size = count * array(typecode).itemsize
+    if size < _HUGE_PAGE or not hasattr(mmap, "MAP_PRIVATE"):
+        return array(typecode, [0]) * count
+    try:
+        pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    except (OSError, OverflowError) as error:
+        raise MemoryError(f"the system refused {size:,} bytes") from error
+    with suppress(AttributeError, OSError):  # only a hint: it saves most of the page faults
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    return memoryview(pages).cast(typecode)  # type: ignore[call-overload]
+
+
+def row_start(n: int, lo: int) -> int:
+    """A table holds range lo..hi at ``row_start(n, lo) + hi``, for 0 <= lo <= hi <= n."""
+    return lo * n - lo * (lo - 1) // 2
+
+
+def cell_count(n: int) -> int:
+    return row_start(n, n) + n + 1
+
+
+def new_tree(n: int) -> "array[int]":
+    return array("i", [0]) * n
+
+
+def typecode_of(buffer: Numbers) -> str:
+    return memoryview(buffer).format
+
+
+class OverMemoryLimit(Exception):
+    """A kernel whose need is not known beforehand has reached its limit."""

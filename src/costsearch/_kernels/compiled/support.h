@@ -1,0 +1,52 @@
+/* The few operations that each compiler spells in its own way. No argument may be 0. */
+#ifndef COSTSEARCH_SUPPORT_H
+#define COSTSEARCH_SUPPORT_H
+
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__GNUC__) || defined(__clang__)
+static inline int lowest_bit(uint64_t word) { return __builtin_ctzll(word); }
+static inline int highest_bit(uint64_t word) { return 63 ^ __builtin_clzll(word); }
+#define prefetch(address) __builtin_prefetch(address)
+#elif defined(_M_X64) || defined(_M_ARM64)
+#include <intrin.h>
+static inline int lowest_bit(uint64_t word) {
+  unsigned long bit;
+  _BitScanForward64(&bit, word);
+  return (int)bit;
+}
+static inline int highest_bit(uint64_t word) {
+  unsigned long bit;
+  _BitScanReverse64(&bit, word);
+  return (int)bit;
+}
+#ifdef _M_X64
+#define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else
+#define prefetch(address) __prefetch(address)
+#endif
+#else
+static inline int highest_bit(uint64_t word) {
+  int bit = 0;
+  for (int step = 32; step; step /= 2)
+    if (word >> (bit + step)) bit += step;
+  return bit;
+}
+static inline int lowest_bit(uint64_t word) { return highest_bit(word & (~word + 1)); }
+#define prefetch(address) ((void)(address))
+#endif
+
+static inline double double_of(uint64_t bits) {
+  double value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+static inline uint64_t bits_of(double value) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+#endif

@@ -1,0 +1,74 @@
+# What every kernel shares: bit tricks, polling for Ctrl-C, the table's layout and growing a tree.
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+
+cdef extern from "support.h" nogil:
+    int lowest_bit(uint64_t word)
+    int highest_bit(uint64_t word)
+    void prefetch(const void *address)
+    double double_of(uint64_t bits)
+    uint64_t bits_of(double value)
+
+
+cdef enum:
+    # Work is counted in rough nanoseconds. Taking the GIL can wait 5 ms on a busy thread, so it is rare.
+    WORK_BETWEEN_POLLS = 30_000_000
+
+
+cdef struct Pulse:
+    int64_t work
+    void *report  # borrowed: a function of the fraction done, or None
+
+
+cdef inline Pulse new_pulse(object report) noexcept:
+    return Pulse(0, <void *>report)
+
+
+cdef inline int poll(Pulse *pulse, double fraction) except -1 with gil:
+    pulse.work = 0
+    PyErr_CheckSignals()
+    if <object>pulse.report is not None:
+        (<object>pulse.report)(fraction)
+    return 0
+
+
+cdef inline int beat(Pulse *pulse, int64_t work, double fraction) except -1 nogil:
+    pulse.work += work
+    if pulse.work >= WORK_BETWEEN_POLLS:
+        poll(pulse, fraction)
+    return 0
+
+
+cdef inline Py_ssize_t row_start(Py_ssize_t n, Py_ssize_t lo) noexcept nogil:
+    return lo * n - lo * (lo - 1) // 2
+
+
+cdef inline Py_ssize_t nth_from_middle(Py_ssize_t lo, Py_ssize_t hi, Py_ssize_t rank) noexcept nogil:
+    # Ranks 0..hi-lo-1 give every position once: the middle rounded down, then right, left, right...
+    return (lo + hi - 1) // 2 + ((rank + 1) // 2 if rank & 1 else -(rank // 2))
+
+
+ctypedef Py_ssize_t (*Choose)(void *context, Py_ssize_t lo, Py_ssize_t hi) except -1 nogil
+
+
+cdef inline int grow(int32_t *guesses, Py_ssize_t lo, Py_ssize_t hi, Choose choose,
+                     void *context) except -1 nogil:
+    # Writes the tree for lo..hi in preorder. A higher side waits in its own slots, so no stack is needed:
+    # the first holds its start, and the second, if it has one, minus its end.
+    cdef Py_ssize_t count = hi - lo, node, guess, higher
+    for node in range(count):
+        guess = lo if hi - lo == 1 else choose(context, lo, hi)
+        guesses[node] = <int32_t>guess
+        higher = node + 1 + guess - lo
+        if hi - guess > 1:
+            guesses[higher] = <int32_t>(guess + 1)
+        if hi - guess > 2:
+            guesses[higher + 1] = <int32_t>-hi
+        if guess > lo:
+            hi = guess
+        elif node + 1 < count:
+            lo = guesses[node + 1]
+            hi = -guesses[node + 2] if node + 2 < count and guesses[node + 2] < 0 else lo + 1
+    return 0

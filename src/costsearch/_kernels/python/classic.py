@@ -1,0 +1,153 @@
+"""The classic game, where guess g costs g, with no table. docs/classic.md proves each step.
+
+Ranges here are numbers first..top, both included, with 0 <= first <= top <= 10^17.
+"""
+
+from functools import cache
+
+from costsearch._kernels._buffers import Guesses, Numbers, Report
+from costsearch._kernels.python._trees import grow
+
+_MOST_LEVELS = 56
+
+
+@cache
+def _most_discount() -> list[list[int]]:
+    """[levels][turns]: the most that a path to a deep leaf can still save, after `turns` right turns."""
+    table = [[0] * (_MOST_LEVELS + 2)]
+    for levels in range(1, _MOST_LEVELS + 1):
+        half, below = 1 << (levels - 1), table[-1]
+        table.append(
+            [
+                max((levels + turns) * half - 1 + below[turns], 1 + 2 * turns * half + below[turns + 1])
+                for turns in range(len(below) - 1)
+            ]
+        )
+    return table
+
+
+def _perfect_cost(top: int, levels: int) -> int:
+    """The cost of the perfect tree on the 2^levels - 1 numbers that end at `top`."""
+    return (levels - 1) * top - ((1 << levels) - 1 - levels)
+
+
+def _perfect_levels(top: int, budget: int) -> int:
+    """The levels of the tallest perfect tree that fits in 1..top and within `budget`."""
+    levels = min(budget // top + 2, (top + 1).bit_length() - 1)
+    return levels - (_perfect_cost(top, levels) > budget)
+
+
+def _is_shallow(top: int, budget: int, levels: int) -> bool:
+    """Whether no path can afford levels + 1 wrong guesses."""
+    return (levels + 1) * (top - (2 << levels) + 1) > budget
+
+
+def _extra_leaves(levels: int, turns: int, need: int) -> int:
+    """The most leaves under a perfect tree, filled from the left, whose last one saves at least `need`."""
+    most = _most_discount()
+    if most[levels][turns] < need:
+        return 0
+    leaves = 1
+    for below in reversed(range(levels)):
+        half = 1 << below
+        right = 1 + 2 * turns * half
+        if right + most[below][turns + 1] >= need:
+            need -= right
+            leaves += half
+            turns += 1
+        else:
+            need -= (below + 1 + turns) * half - 1
+    return leaves
+
+
+def _reach(floor: int, top: int, budget: int) -> int:
+    """The least first >= floor such that first..top can be won within `budget`."""
+    while top > floor:
+        if budget < top - 1:
+            return top
+        levels = _perfect_levels(top, budget)
+        first = top + 2 - (1 << levels)
+        if first <= floor:
+            break
+        if _is_shallow(top, budget, levels):
+            return max(floor, first - _extra_leaves(levels, 0, levels * top - budget))
+        guess = _least_guess(floor, top, budget)
+        top, budget = guess - 1, budget - guess
+    return floor
+
+
+def _least_guess(floor: int, top: int, budget: int) -> int:
+    """The least guess, from a safe start, whose higher side fits in what is left of budget >= top - 1."""
+    guess = floor
+    if rounds := budget // top:
+        guess = max(floor, min(top - 1, top + 1 - 2 * top // rounds))
+    while True:
+        levels = _perfect_levels(top, budget - guess)
+        jump = top + 1 - (1 << levels)
+        if jump <= guess:
+            return guess
+        if _is_shallow(top, budget - guess, levels):
+            # The guess is one more right turn above its higher side, so one descent finds both.
+            jump -= _extra_leaves(levels, 1, (levels + 1) * top - 1 - budget)
+            if jump >= guess and jump + _perfect_cost(top, levels) <= budget:
+                return jump
+            if jump > guess:
+                guess = jump
+                continue
+        jump = _reach(guess + 1, top, budget - guess) - 1
+        if jump == guess:
+            return guess
+        guess = jump
+
+
+def worst_cost(first: int, top: int, enough: int) -> int:
+    """The least budget that wins first..top. `enough` is a budget known to, or -1."""
+    guesses = (top - first + 1).bit_length() - 1
+    too_little, stride = guesses * first - 1, 1
+    if not 0 <= enough < guesses * top:
+        enough = stride = guesses * top
+    while enough - too_little > 1:  # gallops down from a given budget, then bisects
+        budget = enough - min(stride, (enough - too_little) // 2)
+        if _reach(first, top, budget) == first:
+            enough, stride = budget, 8 * stride
+        else:
+            too_little = budget
+    return enough
+
+
+def first_guess(first: int, top: int, budget: int) -> int:
+    """A guess that wins first..top within `budget`, which must be enough."""
+    return first if first == top else _least_guess(first, top, budget)
+
+
+def fill_amounts(amounts: Numbers, report: Report) -> None:
+    """Sets amounts[top], which starts as 0, to the cost of 1..top. Each lower side is a look-up."""
+    n = len(amounts) - 1
+    for top in range(2, n + 1):
+        too_little, enough = amounts[top - 1] - 1, top - 1 + amounts[top - 2]
+        too_little = max(too_little, top - 2)
+        budget, stride = 2 * amounts[top - 1] - amounts[top - 2], 1  # the last step, repeated
+        while enough - too_little > 1:
+            if not too_little < budget < enough:
+                budget = (too_little + enough) // 2
+            guess = _least_guess(1, top, budget)
+            lower_side = guess + amounts[guess - 1]
+            if lower_side <= budget:
+                enough = budget
+                budget -= stride
+            else:
+                too_little, enough = budget, min(enough, lower_side)
+                budget += stride
+            stride *= 2
+        amounts[top] = enough
+        if report and top % 1024 == 0:
+            report(top / n)
+
+
+def tree(first: int, lo: int, hi: int) -> Guesses:
+    """The tree for positions lo..hi, without hi, where position 0 is the number `first`."""
+
+    def choose(lo: int, hi: int) -> int:
+        return _least_guess(first + lo, first + hi - 1, worst_cost(first + lo, first + hi - 1, -1)) - first
+
+    return grow(lo, hi, choose)

@@ -1,0 +1,174 @@
+"""A problem with its labels taken off: the checked numbers that methods work on, by position."""
+
+import heapq
+import math
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import islice, repeat
+from operator import le, sub
+from typing import Any, NamedTuple
+
+from costsearch._kernels import Numbers
+
+# A Constant, a range, an array('q'), an array('d'), or a tuple when integers pass 64 bits.
+Column = Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Constant(Sequence[Any]):
+    """One number for every candidate, so that a huge range needs no list."""
+
+    value: float
+    length: int
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, position: Any) -> Any:
+        picked = range(self.length)[position]
+        return Constant(self.value, len(picked)) if isinstance(picked, range) else self.value
+
+    def __iter__(self) -> Iterator[float]:
+        return repeat(self.value, self.length)
+
+
+class Odds(NamedTuple):
+    """What the expected-cost kernels read: floats, with weights scaled so that no total overflows.
+
+    Range lo..hi weighs ``weights[lo : hi + open_ended]``. Guess k pays its failing price on
+    ``weights[lo : k + hit_pays]``, and its passing price on the rest from k + 1.
+    """
+
+    passing: Numbers
+    failing: Numbers
+    weights: Numbers
+    hit_pays: bool
+    open_ended: bool
+
+
+@dataclass(frozen=True)
+class Model:
+    """``failing is passing`` unless they differ; both are integers, or both floats."""
+
+    passing: Column
+    failing: Column
+    weights: Column
+    free_hit: bool = False
+    open_ended: bool = False  # a bisection: "none fails" is one more outcome
+    none_weight: float | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:  # leaves the cached buffers out
+        return Model, tuple(getattr(self, field.name) for field in fields(self))
+
+    @property
+    def n(self) -> int:
+        return len(self.passing)
+
+    @property
+    def zero(self) -> float:
+        return 0.0 if isinstance(self.passing[0], float) else 0
+
+    @cached_property
+    def dearest(self) -> float:
+        return max(map(largest, self._price_columns))
+
+    @cached_property
+    def is_uniform(self) -> bool:
+        """Whether every candidate has the same passing price, and the same failing price."""
+        return all(map(_is_constant, self._price_columns))
+
+    @cached_property
+    def crosses_once(self) -> bool:
+        """Whether failing[k] - passing[k] never falls, so that a guess's two sides cross once."""
+        if self.failing is self.passing or self.is_uniform:
+            return True
+        if isinstance(self.zero, float):  # rounding could undo the order
+            return False
+        surcharges = list(map(sub, self.failing, self.passing))
+        return all(map(le, surcharges, islice(surcharges, 1, None)))
+
+    @cached_property
+    def ceiling(self) -> float:
+        """No less than any range's least worst cost plus any price: binary search's bound."""
+        guesses = self.n.bit_length()
+        rough = self.dearest * (guesses + 1)
+        if isinstance(rough, float) or rough < 1 << 63:
+            return rough
+        return self.dearest + sum(heapq.nlargest(guesses, map(max, self.passing, self.failing)))
+
+    def typecode(self, ceiling: float, narrowest: str = "q") -> str | None:
+        """The array type for totals up to `ceiling`, or None when only Python integers hold them."""
+        if isinstance(self.zero, float):
+            return "d"
+        return narrowest if ceiling < 1 << 31 else "q" if ceiling < 1 << 63 else None
+
+    def prices(self, typecode: str | None) -> tuple[Numbers, Numbers]:
+        """The passing and failing prices as flat buffers."""
+        if typecode not in self._buffers:
+            buffers = [_expand(column, typecode) for column in self._price_columns]
+            self._buffers[typecode] = buffers[0], buffers[-1]
+        return self._buffers[typecode]
+
+    @cached_property
+    def odds(self) -> Odds:
+        try:
+            passing, failing = self.prices("d")
+        except OverflowError:
+            raise ValueError("cost: an expected cost is a float, and these costs overflow one") from None
+        # Scaling by a power of two is exact. Scaling up as far as is safe keeps small weights from
+        # underflowing. A total is below n weights times n prices.
+        heaviest = max(largest(self.weights), self.none_weight or 0)
+        headroom = 1020 - 2 * (self.n + 1).bit_length() - max(0, _exponent(self.dearest))
+        shift = headroom - _exponent(heaviest)
+        if isinstance(self.weights, Constant):
+            mean = _scale(self.weights.value, shift)
+            weights = array("d", [mean]) * self.n
+        else:
+            scale = math.ldexp if isinstance(self.weights, array) else _scale
+            weights = array("d", map(scale, self.weights, repeat(shift)))
+            mean = math.fsum(weights) / self.n
+        if self.open_ended:
+            weights.append(mean if self.none_weight is None else _scale(self.none_weight, shift))
+        return Odds(passing, failing, weights, not self.free_hit, self.open_ended)
+
+    @property
+    def _price_columns(self) -> tuple[Column, ...]:
+        return (self.passing,) if self.failing is self.passing else (self.passing, self.failing)
+
+    @cached_property
+    def _buffers(self) -> dict[str | None, tuple[Numbers, Numbers]]:
+        return {}
+
+
+def largest(column: Column) -> Any:
+    return max(column[0], column[-1]) if isinstance(column, Constant | range) else max(column)
+
+
+def finite(total: float) -> float:
+    if total == math.inf:
+        raise ValueError("cost: the total overflows a float; scale the costs down, or give them as integers")
+    return total
+
+
+def _is_constant(column: Column) -> bool:
+    return isinstance(column, Constant) or (column[0] == column[-1] and column.count(column[0]) == len(column))
+
+
+def _expand(column: Column, typecode: str | None) -> Numbers:
+    if typecode is None:
+        return list(column)
+    if isinstance(column, Constant):
+        return array(typecode, [column.value]) * len(column)
+    return column if isinstance(column, array) and column.typecode == typecode else array(typecode, column)
+
+
+def _exponent(number: float) -> int:
+    return number.bit_length() if isinstance(number, int) else math.frexp(number)[1]
+
+
+def _scale(number: float, shift: int) -> float:
+    if isinstance(number, float):
+        return math.ldexp(number, shift)
+    return float(number << shift) if shift >= 0 else number / (1 << -shift)

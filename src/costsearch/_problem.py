@@ -1,0 +1,164 @@
+"""The two problems. Their input is checked and copied here, once."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+from operator import eq
+from typing import Any, NoReturn, SupportsFloat, SupportsIndex, TypeAlias
+
+from costsearch._inputs import as_floats, read_candidates, read_column, read_flag, read_number, show
+from costsearch._model import Column, Constant, Model, largest
+
+Candidates: TypeAlias = SupportsIndex | Iterable[Any]
+PerCandidate: TypeAlias = SupportsFloat | Iterable[Any] | Mapping[Any, Any] | Callable[[Any], Any]
+
+
+class Problem:
+    """Labels in order, and the model that holds their numbers by position."""
+
+    _candidates: Sequence[Any]
+    _model: Model
+
+    def __init__(self, candidates: Sequence[Any], model: Model) -> None:
+        if not (largest(model.weights) or model.none_weight):
+            raise ValueError("weights must not all be zero")
+        vars(self).update(_candidates=candidates, _model=model)
+
+    @property
+    def candidates(self) -> Sequence[Any]:
+        """The candidates in order: a `range` or a tuple."""
+        return self._candidates
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
+
+    __delattr__ = __setattr__
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_candidates": self._candidates, "_model": self._model}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Problem):
+            return NotImplemented
+        ours, theirs = self._model, other._model
+        return (
+            (ours.free_hit, ours.open_ended, ours.none_weight)
+            == (theirs.free_hit, theirs.open_ended, theirs.none_weight)
+            and same_items(self._candidates, other._candidates)
+            and same_items(ours.passing, theirs.passing)
+            and same_items(ours.failing, theirs.failing)
+            and same_items(ours.weights, theirs.weights)
+        )
+
+    def __hash__(self) -> int:
+        return hash((len(self._candidates), self._candidates[0], self._candidates[-1]))
+
+    def __repr__(self) -> str:
+        n, first, last = len(self._candidates), self._candidates[0], self._candidates[-1]
+        return f"<{type(self).__name__} of {n:,} candidate{'s' * (n > 1)}, {show(first)}..{show(last)}>"
+
+    def _position(self, candidate: Any) -> int | None:
+        """Where `candidate` stands, or None if it is not one."""
+        try:
+            if not isinstance(self._candidates, range):
+                return self._positions.get(candidate)
+            whole = int(candidate)  # range.index() compares any other type with every item in turn
+            return self._candidates.index(whole) if whole == candidate else None
+        except (TypeError, ValueError, OverflowError):
+            return None
+
+    @cached_property
+    def _positions(self) -> dict[Any, int]:
+        return {candidate: position for position, candidate in enumerate(self._candidates)}
+
+
+class Game(Problem):
+    """One candidate is the secret, and a guess is answered lower, higher or correct.
+
+    A wrong guess pays its `cost`, by default its own value; the correct one pays only with `pay_for_hit`.
+    `weights` says how likely each candidate is to be the secret.
+    """
+
+    def __init__(
+        self,
+        candidates: Candidates,
+        cost: PerCandidate | None = None,
+        *,
+        weights: PerCandidate | None = None,
+        pay_for_hit: bool = False,
+    ) -> None:
+        free_hit = not read_flag("pay_for_hit", pay_for_hit)
+        labels = read_candidates(candidates)
+        prices = _own_values(labels) if cost is None else read_column("cost", cost, labels)
+        super().__init__(labels, Model(prices, prices, _read_weights(weights, labels), free_hit=free_hit))
+
+    @property
+    def pay_for_hit(self) -> bool:
+        """Whether the correct guess is paid for too."""
+        return not self._model.free_hit
+
+
+class Bisection(Problem):
+    """The candidates pass up to some point and fail from there on; perhaps all pass, or all fail.
+
+    A probe pays `cost` when it passes, and `fail_cost` (default: the same) when it fails. `weights` says
+    how likely each candidate is to be the first to fail, and `none_weight` (default: their mean) that none is.
+    """
+
+    def __init__(
+        self,
+        candidates: Candidates,
+        cost: PerCandidate = 1,
+        *,
+        fail_cost: PerCandidate | None = None,
+        weights: PerCandidate | None = None,
+        none_weight: SupportsFloat | None = None,
+    ) -> None:
+        labels = read_candidates(candidates)
+        passing = failing = read_column("cost", cost, labels)
+        if fail_cost is not None and fail_cost is not cost:
+            failing = read_column("fail_cost", fail_cost, labels)
+            if type(passing[0]) is not type(failing[0]):
+                passing, failing = as_floats("cost", passing), as_floats("fail_cost", failing)
+            if same_items(passing, failing):
+                failing = passing
+        model = Model(
+            passing,
+            failing,
+            _read_weights(weights, labels),
+            open_ended=True,
+            none_weight=None if none_weight is None else read_number("none_weight", none_weight),
+        )
+        super().__init__(labels, model)
+
+
+def read_problem(problem: object) -> Game | Bisection:
+    if not isinstance(problem, Game | Bisection):
+        raise TypeError(f"problem must be a Game or a Bisection, such as Game(10), not {show(problem)}")
+    return problem
+
+
+def same_items(first: Sequence[Any], second: Sequence[Any]) -> bool:
+    if type(first) is type(second):
+        return first == second
+    return len(first) == len(second) and all(map(eq, first, second))
+
+
+def _read_weights(weights: PerCandidate | None, labels: Sequence[Any]) -> Column:
+    return Constant(1, len(labels)) if weights is None else read_column("weights", weights, labels)
+
+
+def _own_values(labels: Sequence[Any]) -> Column:
+    rule = "with cost=None a candidate costs its own value, so candidates must be rising, non-negative numbers"
+    sample = labels[:2] if isinstance(labels, range) else labels
+    try:
+        prices = read_column("the value", sample, sample)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{rule} ({error}); give each a cost with cost=") from None
+    for earlier, later in pairwise(sample):
+        if later < earlier:
+            raise ValueError(
+                f"{rule}, but {show(later)} follows {show(earlier)}; "
+                "if these are the costs, use Game(len(costs), cost=costs)"
+            )
+    return labels if isinstance(labels, range) else prices

@@ -1,0 +1,114 @@
+"""Problems and strategies as JSON. docs/stored-formats.md describes the format; old versions must load."""
+
+import json
+import math
+from array import array
+from collections.abc import Sequence
+from typing import Any
+
+from costsearch import _methods
+from costsearch._choosers import Chooser, Classic, Listed, Midpoint, Span
+from costsearch._inputs import read_choice, show
+from costsearch._model import Constant
+from costsearch._problem import Bisection, Game
+
+_FORMAT = "costsearch-strategy"
+_VERSION = 1
+# Past this size, a tree that follows from a rule is stored as the rule's name.
+_MOST_ALWAYS_LISTED = 100_000
+_RULE_NAMES = {Classic: "classic", Midpoint: "midpoint"}
+
+
+def dump_problem(problem: Game | Bisection) -> dict[str, Any]:
+    """Plain data for `json`. Raises TypeError for a label that would not come back the same."""
+    model = problem._model
+    if not isinstance(problem.candidates, range):
+        for label in problem.candidates:
+            _check_label(label)
+    data = {
+        "kind": "bisection" if model.open_ended else "game",
+        "candidates": _dump_items(problem.candidates),
+        "cost": _dump_items(model.passing),
+        "weights": _dump_items(model.weights),
+    }
+    if model.open_ended:
+        fail_cost = None if model.failing is model.passing else _dump_items(model.failing)
+        return data | {"fail_cost": fail_cost, "none_weight": model.none_weight}
+    return data | {"pay_for_hit": not model.free_hit}
+
+
+def load_problem(data: Any) -> Game | Bisection:
+    """Raises KeyError, TypeError or ValueError for anything that `dump_problem` did not write."""
+    candidates, cost, weights = (_load_items(data[key]) for key in ("candidates", "cost", "weights"))
+    if read_choice("kind", data["kind"], ("game", "bisection")) == "game":
+        return Game(candidates, cost, weights=weights, pay_for_hit=data["pay_for_hit"])
+    fail_cost = _load_items(data["fail_cost"])
+    return Bisection(candidates, cost, fail_cost=fail_cost, weights=weights, none_weight=data["none_weight"])
+
+
+def dump_strategy(problem: Game | Bisection, chooser: Chooser, objective: str | None) -> str:
+    model = problem._model
+    data = {"format": _FORMAT, "version": _VERSION, "objective": objective, "problem": dump_problem(problem)}
+    if model.n > _MOST_ALWAYS_LISTED and type(chooser) in _RULE_NAMES:
+        data["rule"] = _RULE_NAMES[type(chooser)]
+    else:
+        data["guesses"] = list(chooser.guesses(model, Span(0, model.n)))
+    return json.dumps(data, separators=(",", ":"))
+
+
+def load_strategy(text: str | bytes) -> tuple[Game | Bisection, Chooser, str | None]:
+    if not isinstance(text, str | bytes | bytearray):
+        raise TypeError(f"text must be the str that to_json() returned, not {show(text)}")
+    try:
+        data = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"not a stored strategy: it is not JSON ({error})") from None
+    if not isinstance(data, dict) or data.get("format") != _FORMAT:
+        raise ValueError(f'not a stored strategy: it lacks "format": "{_FORMAT}"')
+    if type(data.get("version")) is not int or data["version"] != _VERSION:
+        raise ValueError(
+            f"the strategy has format version {show(data.get('version'))}, but this costsearch reads "
+            f"version {_VERSION}; if it is newer, upgrade costsearch"
+        )
+    try:
+        problem, objective = load_problem(data["problem"]), data["objective"]
+        if objective is not None:
+            read_choice("objective", objective, _methods.OBJECTIVES)
+        return problem, _load_chooser(problem, data), objective
+    except KeyError as error:
+        raise ValueError(f"the stored strategy is damaged: it lacks {error}") from None
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"the stored strategy is damaged: {error}") from None
+
+
+def _load_chooser(problem: Game | Bisection, data: dict[str, Any]) -> Chooser:
+    if "rule" in data:
+        rule = read_choice("rule", data["rule"], list(_RULE_NAMES.values()))
+        return Midpoint() if rule == "midpoint" else _methods.classic(problem._model).chooser
+    guesses, n = data["guesses"], problem._model.n
+    if not isinstance(guesses, list) or len(guesses) != n:
+        raise ValueError(f"guesses must list each of the {n:,} positions")
+    waiting = [(0, n)]
+    for guess in guesses:
+        lo, hi = waiting.pop()
+        if type(guess) is not int or not lo <= guess < hi:
+            raise ValueError(f"guess {show(guess)} is not one of the positions left, {lo}..{hi - 1}")
+        waiting += [side for side in ((guess + 1, hi), (lo, guess)) if side[0] < side[1]]
+    return Listed(array("i", guesses))
+
+
+def _check_label(label: Any) -> None:
+    if isinstance(label, bool) or not isinstance(label, str | int | float):
+        raise TypeError(f"a stored candidate must be a str, an int or a float, not {show(label)}")
+    if isinstance(label, float) and math.isinf(label):
+        raise ValueError(f"a stored candidate must be finite, not {label}")
+
+
+def _dump_items(items: Sequence[Any]) -> Any:
+    if isinstance(items, range):
+        return {"range": [items.start, items.stop, items.step]}
+    return items.value if isinstance(items, Constant) else list(items)
+
+
+def _load_items(data: Any) -> Any:
+    return range(*data["range"]) if isinstance(data, dict) else data

@@ -1,0 +1,157 @@
+"""Strategies: a problem and a chooser, unfolded only as far as they are looked at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from costsearch import _kernels, _stored
+from costsearch._choosers import Chooser, Span
+from costsearch._inputs import show
+from costsearch._kernels import Guesses
+from costsearch._model import finite
+from costsearch._problem import Bisection, Game
+
+
+@dataclass(frozen=True)
+class Step:
+    """One guess, the reply to it, and what it cost."""
+
+    guess: Any
+    reply: str
+    paid: float
+
+
+class Node:
+    """A guess, and what follows each reply. In a `Bisection`, `lower` follows a fail."""
+
+    __slots__ = ("_split", "_strategy")
+
+    def __init__(self, strategy: "Strategy", span: Span) -> None:
+        self._strategy = strategy
+        self._split = strategy._chooser.split(strategy.problem._model, span)
+
+    @property
+    def guess(self) -> Any:
+        return self._strategy.problem.candidates[self._split.guess]
+
+    @property
+    def lower(self) -> "Node | None":
+        return self._child(self._split.lower)
+
+    @property
+    def higher(self) -> "Node | None":
+        return self._child(self._split.higher)
+
+    def __repr__(self) -> str:
+        candidates = self._strategy.problem.candidates
+        first, last = candidates[self._split.lower.lo], candidates[self._split.higher.hi - 1]
+        return f"<Node: guess {show(self.guess)} in {show(first)}..{show(last)}>"
+
+    def _child(self, span: Span) -> "Node | None":
+        return Node(self._strategy, span) if span.lo < span.hi else None
+
+
+class Strategy:
+    """A decision tree for a problem, made by `solve`, `midpoint`, `greedy` or `from_json`.
+
+    Its figures are true of this very tree, whatever it was optimised for.
+    """
+
+    def __init__(
+        self,
+        problem: Game | Bisection,
+        chooser: Chooser,
+        objective: str | None = None,
+        worst_cost: float | None = None,
+    ) -> None:
+        self._problem = problem
+        self._chooser = chooser
+        self._objective = objective
+        self._worst_cost = worst_cost
+
+    @property
+    def problem(self) -> Game | Bisection:
+        return self._problem
+
+    @property
+    def objective(self) -> str | None:
+        """What the tree is optimal for: "worst", "expected", or None."""
+        return self._objective
+
+    @property
+    def root(self) -> Node:
+        return Node(self, self._whole)
+
+    @property
+    def first_guess(self) -> Any:
+        return self.root.guess
+
+    @property
+    def worst_cost(self) -> float:
+        """The most that any secret costs: an exact `int` when the costs are integers."""
+        if self._worst_cost is None:
+            self._worst_cost = self._chooser.worst_cost(self._problem._model, self._whole)
+        return self._worst_cost
+
+    @property
+    def expected_cost(self) -> float:
+        """The mean cost over all secrets, by their weights."""
+        return self._expected_cost
+
+    @property
+    def max_probes(self) -> int:
+        """The most guesses that any secret pays for."""
+        return self._max_probes
+
+    def path(self, secret: Any) -> list[Step]:
+        """The steps that find `secret`: for a `Bisection`, the first failing candidate or None."""
+        problem, model = self._problem, self._problem._model
+        target = model.n if secret is None and model.open_ended else problem._position(secret)
+        if target is None:
+            raise ValueError(f"secret must be a candidate{' or None' * model.open_ended}, not {show(secret)}")
+        below, above = ("fail", "pass") if model.open_ended else ("lower", "higher")
+        steps, span = [], self._whole
+        while span.lo < span.hi:
+            guess, lower, higher = self._chooser.split(model, span)
+            if target == guess and not model.open_ended:
+                paid = model.zero if model.free_hit else model.passing[guess]
+                steps.append(Step(problem.candidates[guess], "correct", paid))
+                break
+            reply, prices, span = (
+                (below, model.failing, lower) if target <= guess else (above, model.passing, higher)
+            )
+            steps.append(Step(problem.candidates[guess], reply, prices[guess]))
+        return steps
+
+    def to_json(self) -> str:
+        """A flat, versioned form that `from_json` reads. Labels must be `str`, `int` or `float`."""
+        return _stored.dump_strategy(self._problem, self._chooser, self._objective)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Strategy":
+        """The strategy that `to_json` wrote. Anything else raises `ValueError`."""
+        return cls(*_stored.load_strategy(text))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Strategy, (self._problem, self._chooser, self._objective, self._worst_cost)
+
+    def __repr__(self) -> str:
+        goal = f"least {self._objective} cost" if self._objective else "not optimised"
+        known = "" if self._worst_cost is None else f", worst_cost={show(self._worst_cost)}"
+        return f"<Strategy for {repr(self._problem)[1:-1]}: {goal}, first_guess={show(self.first_guess)}{known}>"
+
+    @property
+    def _whole(self) -> Span:
+        return Span(0, self._problem._model.n)
+
+    @cached_property
+    def _guesses(self) -> Guesses:
+        return self._chooser.guesses(self._problem._model, self._whole)
+
+    @cached_property
+    def _expected_cost(self) -> float:
+        return finite(_kernels.twins.walk.expected_cost(self._guesses, *self._problem._model.odds))
+
+    @cached_property
+    def _max_probes(self) -> int:
+        return _kernels.twins.walk.height(self._guesses) - self._problem._model.free_hit

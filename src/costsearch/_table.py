@@ -1,0 +1,124 @@
+"""The whole interval DP, looked up by candidate."""
+
+from array import array
+from collections.abc import Sequence
+from itertools import accumulate, islice
+from typing import Any
+
+from costsearch._inputs import show
+from costsearch._kernels import Numbers, row_start
+from costsearch._model import finite
+from costsearch._problem import Bisection, Game
+
+
+class CostTable:
+    """The least cost of every range of candidates, made by `cost_table`."""
+
+    def __init__(self, problem: Game | Bisection, objective: str, cells: Numbers) -> None:
+        self._problem = problem
+        self._model = problem._model
+        self._objective = objective
+        self._cells = cells  # for the expected objective, each is multiplied by its range's weight
+
+    @property
+    def problem(self) -> Game | Bisection:
+        return self._problem
+
+    @property
+    def objective(self) -> str:
+        return self._objective
+
+    def __getitem__(self, ends: tuple[Any, Any]) -> float:
+        """The least cost once only the candidates lo..hi, both included, are left to try."""
+        if not isinstance(ends, tuple) or len(ends) != 2:
+            raise TypeError(f"a table takes two candidates, as in table[lo, hi], not {show(ends)}")
+        return self._cost(*self._span(*ends))
+
+    __iter__ = None  # or Python would iterate by calling table[0]
+
+    def options(self, lo: Any, hi: Any) -> list[float]:
+        """The cost of lo..hi for each first guess in turn. The least is `table[lo, hi]`."""
+        lo, hi = self._span(lo, hi)
+        model, cell = self._model, self._cell
+        if self._objective == "worst":
+            if hi - lo == 1:
+                return [cell(lo, hi)]
+            return [
+                finite(max(model.failing[k] + cell(lo, k), model.passing[k] + cell(k + 1, hi)))
+                for k in range(lo, hi)
+            ]
+        passing, failing, weights, hit_pays, open_ended = model.odds
+        # Each sum runs from the left, as the kernel's do, so the least option is the cell to the last bit.
+        below = list(accumulate(weights[lo : hi + open_ended], initial=0.0))
+        return [
+            _mean(
+                (cell(lo, k) + failing[k] * below[k + hit_pays - lo])
+                + (cell(k + 1, hi) + passing[k] * self._weight(k + 1, hi)),
+                below[-1],
+            )
+            for k in range(lo, hi)
+        ]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """An n by n array by position, with 0 below the diagonal."""
+        import numpy
+
+        if copy is False:
+            raise ValueError("a CostTable is stored as a triangle, so its array is always a copy")
+        n = self._model.n
+        exact = object if isinstance(self._cells, list) else numpy.int64
+        grid = numpy.zeros((n, n), dtype or (float if isinstance(self._cells[0], float) else exact))
+        for lo in range(n):
+            grid[lo, lo:] = self._row(lo)
+        return grid
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        cells = self._cells
+        if isinstance(cells, memoryview):
+            cells = array(cells.format, cells.tobytes())
+        return CostTable, (self._problem, self._objective, cells)
+
+    def __repr__(self) -> str:
+        whole = show(self._cost(0, self._model.n))
+        return f"<CostTable for {repr(self._problem)[1:-1]}: least {self._objective} cost {whole}>"
+
+    def _span(self, first: Any, last: Any) -> tuple[int, int]:
+        """Candidates first..last as positions lo..hi, without hi."""
+        lo, top = self._problem._position(first), self._problem._position(last)
+        if lo is None or top is None:
+            # The recurrence as taught reads the empty ranges just past each end.
+            known, unknown = (last, first) if lo is None else (first, last)
+            edge, step = (self._model.n - 1, 1) if lo is None else (0, -1)
+            if self._problem._position(known) == edge and isinstance(known, int) and unknown == known + step:
+                return 0, 0
+            raise KeyError(unknown)
+        if lo > top + 1:
+            raise ValueError(f"lo must not come after hi, but {show(first)} comes after {show(last)}")
+        return lo, top + 1
+
+    def _cell(self, lo: int, hi: int) -> Any:
+        return self._cells[row_start(self._model.n, lo) + hi]
+
+    def _weight(self, lo: int, hi: int) -> float:
+        total = 0.0
+        for weight in self._model.odds.weights[lo : hi + self._model.open_ended]:
+            total += weight  # not sum(), whose rounding depends on the Python version
+        return total
+
+    def _cost(self, lo: int, hi: int) -> float:
+        """The least cost of positions lo..hi, without hi."""
+        cell: float = self._cell(lo, hi)
+        return cell if self._objective == "worst" else _mean(cell, self._weight(lo, hi))
+
+    def _row(self, lo: int) -> Sequence[float]:
+        """`_cost(lo, hi)` for each hi past lo."""
+        n = self._model.n
+        cells: Sequence[float] = self._cells[row_start(n, lo) + lo + 1 : row_start(n, lo) + n + 1]
+        if self._objective == "worst":
+            return cells
+        weights = islice(accumulate(self._model.odds.weights[lo:]), self._model.open_ended, None)
+        return list(map(_mean, cells, weights))
+
+
+def _mean(weighted_cost: float, weight: float) -> float:
+    return finite(weighted_cost / weight) if weight else 0.0

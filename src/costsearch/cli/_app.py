@@ -1,0 +1,65 @@
+"""Dispatches to a command, and turns what goes wrong into one line and an exit status."""
+
+import argparse
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from costsearch import _kernels
+from costsearch._version import VERSION
+from costsearch.cli import _solve
+from costsearch.cli._console import note
+
+# Each has add_parser(commands), which sets the default `run` to a function from arguments to exit status.
+_COMMANDS = (_solve,)
+_BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: object) -> None:
+        # An abbreviation that works today would break when a later flag shares its prefix.
+        super().__init__(**options, allow_abbrev=False)  # type: ignore[arg-type]
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see '{self.prog} --help')")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: note(str(message))
+            args = _parser().parse_args(arguments)
+            status: int = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more at exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except KeyboardInterrupt:
+        note("interrupted")
+        return _INTERRUPTED
+    except (ValueError, OSError, MemoryError) as error:
+        note(f"error: {str(error).replace('max_memory', '--max-memory') or 'out of memory'}")
+        return _BAD_INPUT
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="costsearch",
+        description="The cheapest way to search an ordered range when every guess has a price.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    why = f": {_kernels.why_not_compiled}" if _kernels.why_not_compiled else ""
+    version = f"costsearch {VERSION} ({_kernels.backend()} back end{why})"
+    parser.add_argument("--version", action="version", version=version.replace("%", "%%"))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in _COMMANDS:
+        command.add_parser(commands)
+    return parser

@@ -1,0 +1,36 @@
+"""What the stages of the reader hand to each other."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+Number = int | float
+Note = Callable[[str], None]
+
+SPACES, UNSPLIT = " ", ""  # the two delimiters that are not a character between cells
+SAMPLE = 200  # how many rows are looked at to judge a layout; every row is checked against it later
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What the user has said about a file. None leaves it to the evidence."""
+
+    delimiter: str | None = None
+    header: bool | None = None
+    decimal: str | None = None  # "point" or "comma"
+    label_column: str | None = None
+    cost_column: str | None = None
+    bare_numbers_are_costs: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str] | None
+    header_line: int
+    lines: Sequence[int]  # where each row is in the file
+    columns: list[list[str]]
+    delimiter: str
+
+
+def show(text: str) -> str:
+    """A user's text, safe and short enough for a message."""
+    return repr(text) if len(text) <= 80 else f"{text[:50]!r}...{text[-20:]!r}"

@@ -6,10 +6,19 @@ from typing import Any
 
 from costsearch import _kernels, _stored
 from costsearch._choosers import Chooser, Span
+from costsearch._errors import TooLargeError
 from costsearch._inputs import show
 from costsearch._kernels import Guesses
 from costsearch._model import finite
+from costsearch._outline import MOST_BRANCHES, unfold
 from costsearch._problem import Bisection, Game
+from costsearch._render import _tree_plot
+from costsearch._render._canvas import new_figure, read_axes
+from costsearch._render._dot import dot_lines
+from costsearch._render._html import tree_html
+from costsearch._render._rows import Outline
+from costsearch._render._screen import Screen
+from costsearch._render._tree_text import tree_lines
 
 
 @dataclass(frozen=True)
@@ -132,13 +141,45 @@ class Strategy:
         """The strategy that `to_json` wrote. Anything else raises `ValueError`."""
         return cls(*_stored.load_strategy(text))
 
+    def to_text(self, max_depth: int | None = None) -> str:
+        """The tree as indented text, with running totals and the dearest path marked.
+
+        `max_depth` guesses are shown on each path: by default all of a small tree, and 4 of any other.
+        Each cut gives its range and worst cost. A depth that shows too much raises `TooLargeError`.
+        """
+        return "\n".join(tree_lines(self._outline(max_depth), Screen()))
+
+    def to_dot(self, max_depth: int | None = None) -> str:
+        """The tree of `to_text`, in Graphviz's DOT language."""
+        return "\n".join(dot_lines(self._outline(max_depth))) + "\n"
+
+    def plot(self, ax: Any = None, max_depth: int | None = None) -> Any:
+        """Draws the tree of `to_text` on matplotlib axes, by default in a new figure, and returns them."""
+        read_axes(ax)
+        drawing = self._drawing(max_depth)
+        return drawing.fill(new_figure()) if ax is None else drawing.draw(ax)
+
+    def _repr_html_(self) -> str | None:
+        try:
+            return tree_html(self._outline(None))
+        except TooLargeError:
+            return None  # the notebook shows the repr instead
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Strategy, (self._problem, self._chooser, self._objective, self._worst_cost)
 
     def __repr__(self) -> str:
         goal = f"least {self._objective} cost" if self._objective else "not optimised"
         known = "" if self._worst_cost is None else f", worst_cost={show(self._worst_cost)}"
-        return f"<Strategy for {repr(self._problem)[1:-1]}: {goal}, first_guess={show(self.first_guess)}{known}>"
+        return (
+            f"<Strategy for {repr(self._problem)[1:-1]}: {goal}, first_guess={show(self.first_guess)}{known}>"
+        )
+
+    def _outline(self, max_depth: int | None, most: int = MOST_BRANCHES) -> Outline:
+        return unfold(self._problem, self._chooser, max_depth, most)
+
+    def _drawing(self, max_depth: int | None) -> _tree_plot.TreeDrawing:
+        return _tree_plot.TreeDrawing(self._outline(max_depth, _tree_plot.MOST_BRANCHES))
 
     @property
     def _whole(self) -> Span:

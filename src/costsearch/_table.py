@@ -1,5 +1,6 @@
 """The whole interval DP, looked up by candidate."""
 
+import math
 from array import array
 from collections.abc import Sequence
 from itertools import accumulate, islice
@@ -9,6 +10,15 @@ from costsearch._inputs import show
 from costsearch._kernels import Numbers, row_start
 from costsearch._model import finite
 from costsearch._problem import Bisection, Game
+from costsearch._render import _heat_map
+from costsearch._render._canvas import new_figure, read_axes
+from costsearch._render._html import grid_html
+from costsearch._render._rows import Grid, Option, Side, Working
+from costsearch._render._words import printable
+
+_NOTEBOOK_STEPS = 20
+# Floats that are equal on paper may have been summed in different orders.
+_TIE_TOLERANCE = 1e-12
 
 
 class CostTable:
@@ -58,6 +68,15 @@ class CostTable:
             )
             for k in range(lo, hi)
         ]
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draws a heat map on matplotlib axes, by default in a new figure, and returns them."""
+        read_axes(ax)
+        drawing = self._drawing()
+        return drawing.fill(new_figure()) if ax is None else drawing.draw(ax)
+
+    def _repr_html_(self) -> str:
+        return grid_html(self._grid(_NOTEBOOK_STEPS))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         """An n by n array by position, with 0 below the diagonal."""
@@ -118,6 +137,54 @@ class CostTable:
             return cells
         weights = islice(accumulate(self._model.odds.weights[lo:]), self._model.open_ended, None)
         return list(map(_mean, cells, weights))
+
+    def _drawing(self) -> _heat_map.HeatMap:
+        return _heat_map.HeatMap(self._grid(_heat_map.STEPS))
+
+    def _grid(self, steps: int) -> Grid:
+        """The table at its first candidate, and then at no more than `steps` even steps up to its last."""
+        n = self._model.n
+        places = sorted({0, *((n * step - 1) // steps for step in range(1, steps + 1))})
+        rows = []
+        for index, lo in enumerate(places):
+            row = self._row(lo)
+            rows.append([row[top - lo] for top in places[index:]])
+        return Grid(self._objective, [self._label(place) for place in places], rows, n)
+
+    def _working(self, lo: int, hi: int) -> Working:
+        """The terms behind `options`, for positions lo..hi, without hi."""
+        model, least = self._model, self._cost(lo, hi)
+        total = self._weight(lo, hi) if self._objective == "expected" else 0.0
+
+        def side(price: float, start: int, stop: int, hit: int = 0) -> Side:
+            if model.free_hit and hi - lo == 1:
+                price = model.zero
+            chance, paying = (
+                self._weight(start, end) / total if total else 0.0 for end in (stop, stop + hit)
+            )
+            return Side(price, paying, self._name(start, stop), self._cost(start, stop), chance)
+
+        hit_pays = not (model.free_hit or model.open_ended)
+        costs = self.options(self._problem.candidates[lo], self._problem.candidates[hi - 1])
+        options = [
+            Option(
+                self._label(k),
+                side(model.failing[k], lo, k, hit_pays),
+                side(model.passing[k], k + 1, hi),
+                cost,
+                math.isclose(cost, least, rel_tol=_TIE_TOLERANCE)
+                if isinstance(cost, float)
+                else cost == least,
+            )
+            for k, cost in enumerate(costs, lo)
+        ]
+        return Working(self._objective, self._name(lo, hi), least, options)
+
+    def _label(self, position: int) -> str:
+        return printable(self._problem.candidates[position])
+
+    def _name(self, lo: int, hi: int) -> str:
+        return f"{self._label(lo)}..{self._label(hi - 1)}" if lo < hi else ""
 
 
 def _mean(weighted_cost: float, weight: float) -> float:

@@ -1,0 +1,28 @@
+"""The door to matplotlib, which is optional and slow to import."""
+
+from importlib import import_module
+from typing import Any
+
+# Labels are never mathtext or TeX.
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+POINTS_PER_INCH = 72
+
+
+def require_matplotlib(module: str) -> Any:
+    try:
+        import_module("matplotlib")
+        return import_module(f"matplotlib.{module}")
+    except ImportError as error:
+        hint = "plots need matplotlib (the 'plot' extra); install it with: pip install matplotlib"
+        raise ImportError(hint, name="matplotlib") from error
+
+
+def read_axes(ax: object) -> Any:
+    if ax is not None and not isinstance(ax, require_matplotlib("axes").Axes):
+        raise TypeError(f"ax must be a matplotlib Axes or None, not {type(ax).__name__}")
+    return ax
+
+
+def new_figure() -> Any:
+    """A figure that pyplot, and so a notebook, will show."""
+    return require_matplotlib("pyplot").figure()

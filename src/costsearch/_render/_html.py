@@ -1,0 +1,26 @@
+"""What a notebook shows. It needs nothing but a browser."""
+
+from html import escape
+
+from costsearch._render._rows import Grid, Outline
+from costsearch._render._screen import Screen
+from costsearch._render._tree_text import tree_lines
+from costsearch._render._words import brief_number
+
+# Notebooks typeset whatever stands between two dollar signs, unless it has one of these classes.
+_NO_MATH = 'class="tex2jax_ignore mathjax_ignore"'
+
+
+def tree_html(outline: Outline) -> str:
+    text = escape("\n".join(tree_lines(outline, Screen())))
+    return f'<pre {_NO_MATH} style="line-height: 1.2">{text}</pre>'
+
+
+def grid_html(grid: Grid) -> str:
+    headings = [f"<th>{escape(label)}</th>" for label in grid.labels]
+    rows = [
+        headings[lo] + "<td></td>" * lo + "".join(f"<td>{brief_number(cost)}</td>" for cost in row)
+        for lo, row in enumerate(grid.rows)
+    ]
+    body = "".join(f"<tr>{row}</tr>" for row in ["<th>lo\\hi</th>" + "".join(headings), *rows])
+    return f"<div {_NO_MATH}><table><caption>{grid.title()}</caption>{body}</table></div>"

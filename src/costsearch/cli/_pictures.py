@@ -1,0 +1,87 @@
+"""Where a picture goes: --format, --output, and what the terminal can show."""
+
+import argparse
+import io
+import locale
+import math
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from costsearch._inputs import show
+from costsearch._render._canvas import require_matplotlib
+from costsearch._render._screen import Screen
+
+IMAGE_FORMATS = ("svg", "png")
+_EXTENSIONS = {"txt": "text", "gv": "dot", "": "text"}
+
+
+def add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
+    parser.add_argument("--format", choices=formats, help="default: by the extension of --output, or text")
+    parser.add_argument("-o", "--output", metavar="PATH", default="-", help="default: standard output")
+
+
+def standard_screen() -> Screen:
+    encoding = sys.stdout.encoding or "utf-8"
+    if not sys.stdout.isatty():
+        asked = os.environ.get("COLUMNS", "")
+        return Screen(int(asked) or math.inf if asked.isdecimal() else math.inf, encoding)
+    if os.name == "posix" and sys.flags.utf8_mode:  # under LC_ALL=C, Python writes UTF-8 regardless
+        encoding = locale.getencoding()
+    colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
+    return Screen(shutil.get_terminal_size().columns, encoding, colour)
+
+
+class Output:
+    """Made before any solving, so that a picture which cannot be delivered is refused at once."""
+
+    def __init__(self, args: argparse.Namespace, formats: Sequence[str]) -> None:
+        self._path = None if args.output == "-" else Path(args.output)
+        extension = self._path.suffix[1:].lower() if self._path else ""
+        self.format: str = args.format or _EXTENSIONS.get(extension, extension)
+        self.screen = Screen() if self._path else standard_screen()
+        if self.format not in formats:
+            raise ValueError(
+                f"cannot tell a format from {show(args.output)}; add --format {'|'.join(formats)}"
+            )
+        if self._path and (self._path.is_dir() or not self._path.parent.is_dir()):
+            raise ValueError(f"--output must be a file in a directory that exists, not {show(args.output)}")
+        if self.format == "png" and not self._path and sys.stdout.isatty():
+            raise ValueError("a terminal cannot show PNG; add --output FILE.png")
+        if self.format in IMAGE_FORMATS:
+            try:
+                require_matplotlib("figure")
+            except ImportError as error:
+                raise ValueError(str(error)) from None
+
+    def write_lines(self, lines: Iterable[str]) -> None:
+        # Other formats are for programs, which expect UTF-8 whatever the terminal's encoding is.
+        if self._path or (
+            self.format != "text" and self.screen.encoding != "utf-8" and not sys.stdout.isatty()
+        ):
+            self._write_bytes(f"{line}\n".encode() for line in lines)
+        else:
+            sys.stdout.writelines(f"{line}\n" for line in lines)
+
+    def write_figure(self, fill: Callable[[Any], object]) -> None:
+        figure, image = require_matplotlib("figure").Figure(), io.BytesIO()  # no pyplot, so no window system
+        fill(figure)
+        with require_matplotlib("style").context({"svg.fonttype": "none"}):  # labels stay searchable
+            figure.savefig(image, format=self.format)
+        self._write_bytes([image.getvalue()])
+
+    def _write_bytes(self, chunks: Iterable[bytes]) -> None:
+        if self._path is None:
+            sys.stdout.buffer.writelines(chunks)
+            return
+        # The file is opened only when all is ready, so that work which fails leaves it as it was.
+        with tempfile.SpooledTemporaryFile(1 << 26) as ready:
+            for chunk in chunks:
+                ready.write(chunk)
+            ready.seek(0)
+            with self._path.open("wb") as file:
+                shutil.copyfileobj(ready, file)

@@ -17,6 +17,8 @@ _DELIMITERS = ("\t", ";", ",", "|", SPACES)
 _MAX_TITLE_LINES = 30
 _BLANK = re.compile(r'(?:[\s,;]|"")*+')
 _RULE = re.compile(r"[-=+|:\s]*+")
+_FENCE = re.compile(r"```\w*")  # comes along when a table is copied from Markdown
+_COMMIT_LINE = re.compile(r"[0-9a-f]{7,}\s")
 _KEEP_WHOLE = "--delimiter none keeps each line whole"
 
 
@@ -47,14 +49,14 @@ def find_table(lines: list[str], dialect: Dialect, note: Note) -> Table:
 
 
 def _is_comment(text: str) -> bool:
-    return text.startswith("# ") or text == "#"  # '#123' is a label
+    return text.startswith(("# ", "#\t")) or text == "#" or bool(_FENCE.fullmatch(text))  # '#123' is a label
 
 
 def _without_comments(body: list[Line], note: Note) -> list[Line]:
-    comments = {line for line, text in body if text[:1] == "#" and _is_comment(text)}
+    comments = {line for line, text in body if text[:1] in "#`" and _is_comment(text)}
     if not comments:
         return body
-    note(f"lines that start with '# ' are skipped as comments: {len(comments)}, from line {min(comments)}")
+    note(f"comment lines skipped: {len(comments)}, from line {min(comments)}")
     return [line for line in body if line[0] not in comments]
 
 
@@ -68,7 +70,7 @@ def _find_header(
             names = split(text.removeprefix("# ") if delimiter == SPACES else text, delimiter)
             if delimiter == UNSPLIT:
                 names = [unquote(names[0])]
-            elif len(names) < 2 or any(map(is_number, names)):
+            elif len(names) < 2 or any(map(is_number, names)) or _COMMIT_LINE.match(text):
                 continue
             above = [text for _, text in head[:position] if not _is_comment(text)]
             below = [text for _, text in head[position + 1 : position + 21] if not _is_comment(text)]
@@ -79,6 +81,12 @@ def _find_header(
                 if delimiter == SPACES:
                     names = _spaced_names(text.removeprefix("# "), names, below, dialect)
                 score = _score_names(names, above, below, delimiter, dialect)
+                # A title may mention cost too, and shows itself by the gap below it.
+                gaps = [b[0] - a[0] for a, b in pairwise(head[position : position + 3])]
+                if gaps[:1] > gaps[1:] > [] and not (
+                    dialect.header or any(role_of(n, dialect) for n in names)
+                ):
+                    continue
             if score and (score, -position) > best:
                 best, found = (score, -position), (line, delimiter, names)
     return found
@@ -114,7 +122,7 @@ def _score_names(
         rows
     )
     if len(roles) > 1 and (delimiter != SPACES or len(roles) == width):
-        return 2 + len(roles) + fits if numeric or not above else 0
+        return 2 + len(roles) + fits if numeric or not (above and below) else 0
     # Weaker evidence must not turn rows of data into a title.
     for row in (split(text, delimiter, width) for text in above):
         if len(row) == width and (is_quantity(row[numeric[-1]]) if numeric else all(row)):
@@ -151,12 +159,11 @@ def _headerless(body: list[Line], delimiters: Sequence[str], dialect: Dialect, n
         if len(numbers) > 1 and not dialect.bare_numbers_are_costs:
             note(f"line {head[0][0]} is read as {len(numbers)} labels ({_KEEP_WHOLE})")
         return Table(None, 0, [head[0][0]] * len(numbers), [numbers], UNSPLIT)
-    for delimiter in delimiters:
+    # Rare delimiters go last, so that a stray one inside a label decides nothing.
+    rare = {d for d in delimiters if d == SPACES or 2 * sum(d in text for _, text in head) < len(head)}
+    for delimiter in sorted(delimiters, key=rare.__contains__):
         if _has_label_and_cost(head, delimiter, dialect, note):
-            # A first row with words for a cost is a title, a header or a typo: the number reader says so.
-            title = 0
-            while title + 1 < len(head) and _is_title(head[title : title + 2], delimiter):
-                title += 1
+            title = _title_length(head, delimiter)
             if title:
                 note(f"what is above line {head[title][0]} is skipped as a title")
             return tabulate([line for line in body if line[0] >= head[title][0]], delimiter, 2, None, 0)
@@ -168,10 +175,15 @@ def _headerless(body: list[Line], delimiters: Sequence[str], dialect: Dialect, n
     return _one_column(body, dialect)
 
 
-def _is_title(pair: list[Line], delimiter: str) -> bool:
-    """Whether the first of two lines is a lone phrase set apart from the second."""
-    (line, text), (next_line, _) = pair
-    return next_line > line + 1 and not any(map(is_quantity, split(text, delimiter, 2)[1:])) and " " in text
+def _title_length(head: list[Line], delimiter: str) -> int:
+    """How many of the first lines are a title: phrases with no cost, unlike the labels below them."""
+    rows = [split(text, delimiter, 2) for _, text in head]
+    count = next((i for i, row in enumerate(rows) if any(map(is_quantity, row[1:]))), 0)
+    if not count or not all(" " in text.strip() for _, text in head[:count]):
+        return 0
+    set_apart = head[count][0] > head[count - 1][0] + 1
+    phrases = all(" " in row[0] for row in rows[:count]) and not any(" " in row[0] for row in rows[count:])
+    return count if set_apart or phrases else 0
 
 
 def _numbers_in(text: str, dialect: Dialect) -> list[str]:
@@ -218,7 +230,8 @@ def _has_label_and_cost(head: list[Line], delimiter: str, dialect: Dialect, note
             return False
         # 'build 1', 'build 2' and 'a81f3c9 Fix bug 12' are labels that happen to end in a number.
         paired = sum(len(split(text, SPACES)) == 2 and is_quantity(split(text, SPACES)[1]) for text in texts)
-        if paired < len(priced) or 2 * len({row[0] for row in priced}) <= len(priced):
+        repeated = 2 * len({row[0] for row in priced}) <= len(priced)
+        if paired < len(priced) or repeated or not any(is_number(row[1]) for row in priced):
             note(f"{where} is read as one label (--delimiter space reads its last word as the cost)")
             return False
         note(f"{where} is read as a label and a cost ({_KEEP_WHOLE})")

@@ -104,6 +104,10 @@ def _convert(cell: str, mark: str) -> Number:
         raise ValueError(f"{show(cell)} is too long; a number has at most {_MAX_DIGITS} digits")
     if cell.isascii() and cell.isdigit():
         return int(cell)
+    # Most cells are short plain fractions, and a million of them should not wait for the general case.
+    whole_part, _, fraction = cell.partition("." if mark == "point" else ",")
+    if len(cell) < 16 and cell.isascii() and whole_part.isdigit() and fraction.isdigit():
+        return float(f"{whole_part}.{fraction}") if fraction.strip("0") else int(whole_part)
     bare = cell.strip(_PADDING)
     if not _SPELLINGS[mark].fullmatch(bare):
         if is_number(cell):

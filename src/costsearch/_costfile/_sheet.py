@@ -9,7 +9,7 @@ from ._base import Dialect, Note, Number, Table, show
 from ._cheap import Finder
 from ._columns import COST, FAIL_COST, LABEL, WEIGHT, assign_roles
 from ._layout import find_table
-from ._numbers import read_numbers
+from ._numbers import is_quantity, read_numbers
 from ._text import check_rows
 
 _T = TypeVar("_T")
@@ -47,22 +47,18 @@ def read_sheet(lines: list[str], dialect: Dialect, prices: Prices, note: Note) -
         raise ValueError("no candidates; write one on each line")
     check_rows(len(table.lines))
     roles = assign_roles(table, dialect, prices.cost is not None, note)
+    table = _without_footer(table, roles, note)
     label_at = roles.pop(LABEL, None)
-    if (
-        label_at is not None
-        and roles
-        and len(table.lines) > 2
-        and _TOTAL.fullmatch(table.columns[label_at][-1])
-    ):
-        note(f"line {table.lines[-1]} is skipped as a total")
-        table = replace(table, lines=table.lines[:-1], columns=[cells[:-1] for cells in table.columns])
     candidates = range(1, len(table.lines) + 1) if label_at is None else _labels(table, label_at)
     try:
         numbers = read_numbers(table, roles, dialect.decimal, note)
     except ValueError as error:
-        if label_at is None and table.header is None:
+        if table.header is not None:
+            raise
+        if label_at is None:
             raise ValueError(f"{error}; if these are labels, give --labels") from None
-        raise
+        header = "" if is_quantity(table.columns[1][0]) else "; if the first row is a header, give --header"
+        raise ValueError(f"{error}{header}") from None
 
     def complete(role: str, values: list[Number | None], way_out: str) -> list[Number]:
         if None in values:
@@ -105,6 +101,21 @@ def price_range(numbers: range, prices: Prices, note: Note) -> Sheet:
     for position, price in _cheap_prices(numbers, prices, note).items():
         costs[position] = price
     return Sheet(numbers, costs, prices.fail_cost)
+
+
+def _without_footer(table: Table, roles: dict[str, int], note: Note) -> Table:
+    """Drops the last rows while they are a total, or hold only remarks in columns that are not read."""
+    if LABEL not in roles:
+        return table
+    labels, end = table.columns[roles[LABEL]], len(table.lines)
+    while end > 1 and not any(table.columns[position][end - 1] for position in roles.values()):
+        end -= 1
+    if end > 2 and len(roles) > 1 and _TOTAL.fullmatch(labels[end - 1]):
+        end -= 1
+    if end == len(table.lines):
+        return table
+    note(f"from line {table.lines[end]} on, rows are skipped as a total or a remark")
+    return replace(table, lines=table.lines[:end], columns=[cells[:end] for cells in table.columns])
 
 
 def _labels(table: Table, position: int) -> list[str]:

@@ -1,0 +1,316 @@
+"""Cost files as people save them: each is read rightly, or refused in one clear line."""
+
+import argparse
+import io
+import sys
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from costsearch._costfile import _text
+from costsearch.cli._files import Sheet, add_file_options, load_file, load_range
+
+PARSER = argparse.ArgumentParser(exit_on_error=False)
+add_file_options(PARSER, labels_flag=True)
+
+
+def load(content, *flags, default_cost=None):
+    data = content.encode() if isinstance(content, str) else content
+    args = PARSER.parse_args(flags)
+    with mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(data))):
+        return load_file("-", args, bare_numbers_are_costs=not args.labels, default_cost=default_cost)
+
+
+def refusal(content, *flags, **options):
+    with pytest.raises(ValueError, match=r"^standard input: ") as caught:
+        load(content, *flags, **options)
+    assert str(caught.value).isprintable()
+    return str(caught.value)
+
+
+CLEAN = "candidate,cost\n007,30\n2e3,2.5\nRenée,1200\n"
+SHEET = Sheet(["007", "2e3", "Renée"], [30, 2.5, 1200])
+ROWS = CLEAN.partition("\n")[2]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(
+            CLEAN.encode(name)
+            for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+        ),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", "\n\n", ",,\n", "\n,\n")),
+        *(text.replace(",", d) for text in (CLEAN, ROWS) for d in (",", ";", "\t", "|", " , ", " ", "    ")),
+        *(
+            f"{header}\n{ROWS}"
+            for header in ("ID, COST ", "commit,minutes", "Commit,Cost (min)", "build,cost")
+        ),
+        *(title + text for text in (CLEAN, ROWS) for title in ("Build cost, by name\n\n", "Build times,\n")),
+        "Exported,2024\n" + CLEAN,
+        "# timings\n" + ROWS + "# old,4\n",
+        "```csv\n" + CLEAN + "```\n",
+        CLEAN + "Total,1232.5\n",
+        ROWS.replace("\n", ",,\n"),
+        ",cost\n" + ROWS,
+        "sep=;\nLabel;Cost\n007;30\n2e3;2,5\nRenée;1.200",
+        "007;30\n2e3;2,5\nRenée;1\u202f200\n",
+        "007 30\n2e3 2,5\nRenée 1200\n",
+        '"name","cost"\n="007","$30.00"\n"2e3" ,"$2.50"\n"Renée","$1,200.00"\n',
+        ",size,cost\n0,007,30.0\n1,2e3,2.5\n2,Renée,1.2e3\n",
+        "  label    cost\n0   007    30.0\n1   2e3     2.5\n2 Renée  1200.0\n",
+        "commit cost (min)\n007 30\n2e3 2.5\nRenée 1200\n",
+        "| label | cost |\n|---|--:|\n| 007 | 30 |\n| 2e3 | 2.5 |\n| Renée | 1200 |\n",
+        'cost,id,note,commit\n30,1,"a, b",007\n2.5,2,"two\nlines",2e3\n1200,3,,Renée\n,,checked,\n',
+    ],
+)
+def test_every_way_of_saving_reads_as_the_clean_file(content):
+    sheet = load(content)
+    assert sheet == SHEET
+    assert [type(cost) for cost in sheet.cost] == [int, float, int]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["a81f3c9 Fix a, b; and c", "04e4683 Rename id, name, cost", "b00c1d2 Bump to 2", '77aa001 Say "hi'],
+        ["a81f3c9 Rename id, name, cost", "04e4683 Fix bug 12", "b00c1d2 Tidy"],
+        ["a81f3c9 fix name", "04e4683 add cost", "b00c1d2 drop id"],
+        ["a81f3c9 commit 1", "04e4683 commit 2", "b00c1d2 commit 3"],
+        ["a81f3c9 Retry 1, 2", "04e4683 Tidy", "b00c1d2 Tidy up"],
+        ["a81f3c9\tFix", "04e4683\tTidy"],
+        [
+            "two words",
+            "it's",
+            '"quoted"',
+            "$(touch x)",
+            "{}",
+            "a,b",
+            "[bold]x[/]",
+            "<b>",
+            "#12",
+            "a|b",
+            "a;b",
+        ],
+        ["build 1", "build 2", "build 3"],
+        ["red", "green", "name", "cost", "blue"],
+        ["0032", "64", "1e5"],
+        ["0,5", "1", "1,5"],
+        ["1.9", "1.10", "1.10.1"],
+        ["2024-01-01 10:00", "2024-01-02 10:00"],
+        ["a\x0cb", "c\u2028d"],
+        ["only"],
+        ["32"],
+    ],
+)
+@pytest.mark.parametrize("header", ["", "Commit\n"])
+def test_a_list_keeps_its_lines_whole(labels, header):
+    assert load(header + "\n".join(labels), "--labels") == Sheet(labels, None)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "8 24 12",
+        "8,24,12\n",
+        "[8, 24, 12]",
+        "8;24;12",
+        "8\n24\n\n12\n",
+        "cost\n8\n24\n12",
+        "minutes\n8\n24\n12",
+    ],
+)
+def test_bare_numbers_are_costs_or_labels(content, capsys):
+    assert load(content) == Sheet(range(1, 4), [8, 24, 12])
+    assert "costs of 1..3" in capsys.readouterr().err
+    assert load(content, "--labels", "--cost", "5") == Sheet(["8", "24", "12"], 5)
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "candidates", "cost"),
+    [
+        ("1,5\n40\n2,25", "", range(1, 4), [1.5, 40, 2.25]),
+        ("1,5 40 2,25", "", range(1, 4), [1.5, 40, 2.25]),
+        ("1,5\n2,25", "--decimal comma", range(1, 3), [1.5, 2.25]),
+        ("32,5\n64,25", "", ["32", "64"], [5, 25]),
+        ("32 100\n64 250", "", ["32", "64"], [100, 250]),
+        ("a\t1,200\nb\t900", "--decimal point", ["a", "b"], [1200, 900]),
+        ("a\t1,200\nb\t900", "--decimal comma", ["a", "b"], [1.2, 900]),
+        ("a\t1,200\nb\t0,125", "", ["a", "b"], [1.2, 0.125]),
+        ("a\t1.125\nb\t2.250", "", ["a", "b"], [1.125, 2.25]),
+        ("a,1.125\nb,900", "", ["a", "b"], [1.125, 900]),
+        (f"a,{10**30 + 1}\nb,{10**30 + 1}.0", "", ["a", "b"], [10**30 + 1] * 2),
+        ("a,1\nb,\nc\nd,0", "--cost 7", ["a", "b", "c", "d"], [1, 7, 7, 0]),
+        ("old build   40\nnew build    2", "", ["old build", "new build"], [40, 2]),
+        ("label cost\nold build 40\nnew 2", "", ["old build", "new"], [40, 2]),
+        ("build 1\nbuild 2\nold build 3", "--delimiter none", ["build 1", "build 2", "old build 3"], None),
+        ("my old one 4\nmy new one 2", "--delimiter space", ["my old one", "my new one"], [4, 2]),
+        ("Times, in minutes\n\na;1,5\nb;2,5", "", ["a", "b"], [1.5, 2.5]),
+        ("a&nbsp;,1\nb,2\nc,3", "", ["a&nbsp;", "b", "c"], [1, 2, 3]),
+        ("a:4\nb:2", "--delimiter :", ["a", "b"], [4, 2]),
+        ('label\n"a, b"\n"say ""x"""\nc', "", ["a, b", 'say "x"', "c"], None),
+        ("My builds\n\ncommit\na\nb", "", ["a", "b"], None),
+        ("a,,\nb,,\n,,", "", ["a", "b"], None),
+        ("commit,subject\na,Fix\nb,Tidy", "", ["a", "b"], None),
+        ("commit,pr\na,17\nb,18", "--cost 3", ["a", "b"], 3),
+        ("commit,pr\na,17\nb,18", "--cost-column PR", ["a", "b"], [17, 18]),
+        ("id,tag,cost\n1,a,5\n2,b,6", "--label-column Tag", ["a", "b"], [5, 6]),
+        ("Bau,Preis\na,5\nb,6", "--header --cost-column Preis", ["a", "b"], [5, 6]),
+        ("name\nid\nx", "--no-header", ["name", "id", "x"], None),
+        ("batch\n32\n64", "--header", ["32", "64"], None),
+        ("я,1\nб,2".encode("cp1251"), "--encoding cp1251", ["я", "б"], [1, 2]),  # noqa: RUF001
+    ],
+)
+def test_evidence_and_flags(content, flags, candidates, cost):
+    assert load(content, *flags.split()) == Sheet(candidates, cost)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("name,cost\na,1\nb,\n", ["line 3", "'b'", "--cost"]),
+        ("name,cost\na,1\nb,2\na,3\n", ["lines 2 and 4", "'a'"]),
+        ("name\tcost\na\t2,500\nb\t7\n", ["line 2", "2.5 or 2500", "--decimal"]),
+        ("a;2.500\nb;7\n", ["line 1", "2.5 or 2500", "--decimal"]),
+        ("a;1,5\nb;2.5\n", ["line 2", "'2.5'", "--decimal"]),
+        ("name,cost\na,1\nb,-2\n", ["line 3", "negative"]),
+        ("name,cost\na,nan\n", ["line 2", "'nan'"]),
+        ("a,40 min\nb,2 h\n", ["line 1", "unit"]),
+        ("a,$4\nb,€2\n", ["line 2", "currency"]),
+        ("name,cost\na,1\n,2\n", ["line 3", "blank"]),
+        ("name,cost\na,1,5\n", ["line 2", "3 cells"]),
+        ('name,cost,note\na,1,"open\nb,2,x\n', ["line 2", "quote"]),
+        ("name cost weight\na 1 2\nb 3 1\nc   2\n", ["line 4", "blank"]),
+        ("name,cost,weight\na,1,\nb,1,2\n", ["line 2", "weight"]),
+        ("name,cost,Cost\na,1,2\n", ["line 1", "rename"]),
+        ("commit,pr\na,17\nb,18\n", ["'pr'", "--cost-column"]),
+        ("x,y,cost\na,b,1\n", ["line 1", "--label-column"]),
+        ("Bau,Preis\na,5\nb,6\n", ["line 1", "--header"]),
+        ("batch\n32\n64\n", ["line 1", "--no-header"]),
+        ("a,1,2\nb,3,4\n", ["line 1", "header"]),
+        ("40,a\n2,b\n", ["line 1", "header"]),
+        ("1 2 3\n4 5 6\n", ["line 1", "one on each line"]),
+        ("1,5\n7,25\n2,5\n", ["line 1", "--delimiter"]),
+        ("8\n2x4\n12\n", ["line 2", "--labels"]),
+        ("\x1b[2J\n\x1b[2J\n", ["\\x1b[2J"]),
+        ("", ["no candidates"]),
+        ("Some title\n\nname,cost\n", ["no candidates"]),
+        (b"PK\x03\x04\x14\x00", ["workbook", "CSV"]),
+        (b"abcdefgh,1\nb\x00,2\n", ["line 2", "not text"]),
+        (b"\xc3\xa9,1\n\xe9,2\n", ["line 2", "--encoding"]),
+    ],
+)
+def test_refusals_name_the_place_and_the_way_out(content, words):
+    message = refusal(content, default_cost=1)
+    assert [word for word in words if word not in message] == []
+
+
+def test_all_columns_their_defaults_and_reversal():
+    content = "Weight,Fail cost,label,cost\n1,9,a,2\n0.5,,b,3\n"
+    assert load(content) == Sheet(["a", "b"], [2, 3], [9, 3], [1, 0.5])
+    assert load(content, "--fail-cost", "1,5").reversed() == Sheet(["b", "a"], [3, 2], [1.5, 9], [0.5, 1])
+    assert load("a\nb", "--fail-cost", "4", default_cost=1).reversed() == Sheet(["b", "a"], 1, 4)
+
+
+@pytest.mark.parametrize("flag", ["--cost=-1", "--cost=inf", "--cost=1,200", "--cheap=x", "--delimiter=ab"])
+def test_bad_flags(flag):
+    with pytest.raises(argparse.ArgumentError):
+        PARSER.parse_args([flag])
+
+
+def test_unreadable_paths(tmp_path):
+    for path in (tmp_path, tmp_path / "missing.csv"):
+        with pytest.raises(ValueError, match=f"{path.name}.*readable file"):
+            load_file(str(path), PARSER.parse_args([]), bare_numbers_are_costs=True, default_cost=None)
+
+
+@pytest.fixture
+def cheap(tmp_path):
+    def write(content, cost=1):
+        path = tmp_path / f"cached={cost}.txt"
+        path.write_text(content)
+        return f"--cheap={path}={cost}"
+
+    return write
+
+
+def test_cheap_matches_short_and_long_commit_ids(cheap, capsys):
+    commits = f"{'1234567a' * 5}\nbeef012 Fix it\n{'c' * 40}\n10240\nv1"
+    listed = cheap(f"commit\n1234567\nBEEF012{'f' * 33}\n1024\nv1\ngone\n")
+    assert load(commits, "--cost=40", listed, cheap("v1\ncccc Tidy", 2)).cost == [1, 1, 2, 40, 1]
+    assert "no candidate: 2, such as '1024' on line 4" in capsys.readouterr().err
+
+
+def test_cheap_overrides_a_column_and_fills_its_blanks(cheap):
+    sheet = load("id,cost,fail_cost\na,5,\nb,,8\nc,7,\n", cheap("a\nb"))
+    assert (sheet.cost, sheet.fail_cost) == ([1, 1, 7], [1, 8, 7])
+    assert load("a\nb", cheap(""), default_cost=3).cost == [3, 3]
+
+
+def test_cheap_refusals(cheap):
+    assert "matches both" in refusal("abcd01\nabcd02", "--cost=4", cheap("abcd"))
+    assert "no entry is a candidate" in refusal("a\nb", "--cost=4", cheap("c"))
+    assert "--cost" in refusal("a\nb", cheap("a"))
+    with pytest.raises(ValueError, match="only once"):
+        load("a\nb", "--cheap=-=1")
+
+
+def test_ranges(cheap):
+    def priced(numbers, *flags):
+        return load_range(numbers, PARSER.parse_args(flags), default_cost=None)
+
+    huge = range(10**30)
+    assert priced(huge) == Sheet(huge, None)
+    assert priced(huge, "--cost=2", "--fail-cost=3").reversed() == Sheet(huge[::-1], 2, 3)
+    assert priced(range(32, 97, 32), "--cost=9", cheap("64")).cost == [9, 1, 9]
+    assert priced(range(32, 97, 32), cheap("64")).cost == [32, 1, 96]
+    with pytest.raises(ValueError, match="limit"):
+        priced(huge, cheap("64"))
+
+
+@pytest.mark.parametrize(
+    ("piece", "limit"), [(b"y\n", "10,000,000 rows"), (b"y\r", "rows"), (b"yy", "32 MiB")]
+)
+def test_endless_input_is_refused(piece, limit, monkeypatch):
+    monkeypatch.setattr(_text, "MAX_BYTES", 32 * 2**20)
+    with pytest.raises(ValueError, match=limit):
+        _text.read_lines(SimpleNamespace(read=lambda size: piece * (size // 2)), None, print)
+
+
+PIECES = [
+    *'\n\n\n,,;\t| "#.-$e[]',
+    "1",
+    "200",
+    "a",
+    "cost",
+    "id",
+    "weight",
+    "fail_cost",
+    "sep=",
+    "--",
+    "total",
+]
+FLAGS = ["--labels", "--header", "--no-header", "--cost=1", "--decimal=comma", "--label-column=a"]
+FLAGS += ["--cost-column=a", "--delimiter=none", "--delimiter=space", "--delimiter=,", "--encoding=utf-16"]
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(
+    st.binary(max_size=60) | st.lists(st.sampled_from(PIECES), max_size=30).map("".join),
+    st.lists(st.sampled_from(FLAGS), max_size=2),
+)
+def test_any_bytes_give_a_sheet_or_a_clear_error(content, flags):
+    try:
+        sheet = load(content, *flags, default_cost=1)
+    except ValueError:
+        message = refusal(content, *flags, default_cost=1)
+        assert "; " in message or "is not among" in message  # a way out, which Python's own errors lack
+        return
+    assert len(set(sheet.candidates)) == len(sheet.candidates) > 0
+    for values in (sheet.cost, sheet.fail_cost, sheet.weights):
+        if isinstance(values, list):
+            assert len(values) == len(sheet.candidates)
+            assert all(0 <= value < float("inf") for value in values)

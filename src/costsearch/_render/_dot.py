@@ -6,7 +6,7 @@ from costsearch._render._palette import DEAREST, FILLS, PLAIN
 from costsearch._render._rows import Outline
 from costsearch._render._words import brief_number, packed, shortened
 
-_LINE_WIDTH = 28
+_LINE_WIDTH = 18
 _LONGEST_PHRASE = 500  # dot refuses a string past 16 KiB
 
 
@@ -15,7 +15,7 @@ def dot_lines(outline: Outline) -> Iterator[str]:
     yield "digraph strategy {"
     yield f'  graph [label={title}, labelloc=t, rankdir=LR, nodesep=0.15, fontname="Helvetica"];'
     yield f'  node [shape=box, height=0.3, color="{PLAIN}", fontname="Helvetica", fontsize=11];'
-    yield f'  edge [color="{PLAIN}", fontname="Helvetica", fontsize=9];'
+    yield f'  edge [tailport=e, headport=w, color="{PLAIN}", fontname="Helvetica", fontsize=9];'
     for place, branch in enumerate(outline.branches):
         phrases = (shortened(phrase, _LONGEST_PHRASE) for phrase in branch.phrases(brief_number))
         label = _quoted(*packed(phrases, _LINE_WIDTH))

@@ -170,7 +170,7 @@ def test_it_says_which_plan_it_is_using():
 
 def test_by_hand_and_then_by_command():
     assert bisect("start --range=-8:8:2 --good=-8 --cost 3 --journal j").returncode == 0
-    assert bisect("tell -4 pass --journal j").returncode == 0
+    assert bisect("tell -4 --journal j pass").returncode == 0
     assert bisect("tell --journal j -- -2 fail").stdout.startswith("found: -2")
     finished = bisect("next --journal j")
     assert (finished.returncode, finished.stdout) == (1, "")
@@ -296,7 +296,7 @@ def test_a_run_holds_the_journal_until_it_is_killed_though_its_probe_lives_on():
         ("tell --journal j 3 maybe", "pass, fail or skip"),
         ("tell --journal j three pass", "must be one of the candidates"),
         ("tell --journal j 1 fail", "1 cannot fail, because 2 passed"),
-        ("tell --journal j -O2 fail", "put -- before a candidate"),
+        ("tell --journal j --jsn 3 fail", "not '--jsn 3 fail'"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_no_file(line, message, capsys):

@@ -31,16 +31,16 @@ This program's: 0 found, 2 bad input, 3 all pass, 4 all fail, 5 ambiguous, 6 sto
 
 
 class _ActionParser(argparse.ArgumentParser):
-    """Sets aside what follows the first "--" as `verbatim`: argparse's own treatment varies by release."""
+    """Splits at the first "--" itself, because argparse's treatment of it varies by release."""
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
         cut = args.index("--") if "--" in args else len(args)
         parsed, unknown = super().parse_known_args(args[:cut], namespace)
-        parsed.verbatim = args[cut + 1 :]
-        if (unknown or parsed.verbatim) and not parsed.after_dashes:
-            self.error(f"unrecognized arguments: {' '.join(unknown + parsed.verbatim)}")
-        if unknown:
-            self.error(f"unrecognized arguments: {' '.join(unknown)}; put -- before {parsed.after_dashes}")
+        parsed.words = unknown + args[cut + 1 :]
+        if parsed.run is _run and unknown:
+            self.error(f"unrecognized arguments: {' '.join(unknown)}; put -- before the command")
+        if parsed.run not in (_run, _tell) and parsed.words:
+            self.error(f"unrecognized arguments: {' '.join(parsed.words)}")
         return parsed, []
 
     def error(self, message: str) -> NoReturn:
@@ -69,21 +69,17 @@ def add_parser(commands: Any) -> None:
         )
         if run is not _next:
             action.add_argument("--json", action="store_true", help="print one JSON object")
-        action.set_defaults(run=run, after_dashes=None)
+        action.set_defaults(run=run)
         return action
 
     usage = "%(prog)s (FILE | --range FIRST:LAST[:STEP]) [options] -- COMMAND [ARGUMENT ...]"
     run = add_action("run", _run, "search by running a command on candidates", usage=usage, epilog=_RUN_HELP)
-    run.set_defaults(after_dashes="the command")
     _add_probe_options(run)
     _add_search_options(run)
     _add_search_options(add_action("start", _start, "begin a search by hand, or change its costs or ends"))
     add_action("next", _next, "print the candidate to try; exit with status 1 if there is none")
     usage = "%(prog)s --journal PATH [--json] [--] CANDIDATE {pass,fail,skip}"
-    tell = add_action("tell", _tell, "record a verdict on any candidate", usage=usage)
-    tell.set_defaults(after_dashes="a candidate that begins with a dash")
-    tell.add_argument("candidate", nargs="?", metavar="CANDIDATE", help="its label")
-    tell.add_argument("verdict", nargs="?", metavar="VERDICT", help="pass, fail or skip")
+    add_action("tell", _tell, "record a verdict on any candidate", usage=usage)
     add_action("undo", _undo, "take back the last verdict")
     add_action("status", _status, "show what is known")
 
@@ -114,11 +110,11 @@ def _add_probe_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(args: argparse.Namespace) -> int:
-    if not args.verbatim:
+    if not args.words:
         raise ValueError("give the command to run after --, such as: -- ./try.sh {}")
     if args.on_timeout and args.timeout is None:
         raise ValueError("--on-timeout needs --timeout")
-    probe = Probe(args.verbatim, frozenset(args.fail_on), args.timeout, args.on_timeout or FAIL)
+    probe = Probe(args.words, frozenset(args.fail_on), args.timeout, args.on_timeout or FAIL)
     search = _set_up(args)
     with search._claimed():
         show_plan(search)
@@ -173,7 +169,7 @@ def _next(args: argparse.Namespace) -> int:
 
 
 def _tell(args: argparse.Namespace) -> int:
-    words = [word for word in (args.candidate, args.verdict, *args.verbatim) if word is not None]
+    words = args.words
     if len(words) != 2 or words[1] not in _VERDICTS:
         raise ValueError(f"tell takes a candidate and then pass, fail or skip, not {show(' '.join(words))}")
     search = _reopen(args)

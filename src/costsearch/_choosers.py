@@ -8,7 +8,7 @@ from typing import NamedTuple
 from costsearch import _kernels
 from costsearch._errors import check_explicit
 from costsearch._kernels import Guesses
-from costsearch._model import Constant, Model, finite
+from costsearch._model import Model, finite
 
 NO_NOTE = -1
 
@@ -78,7 +78,7 @@ class Midpoint(Chooser):
 
     def worst_cost(self, model: Model, span: Span) -> float:
         prices = model.passing
-        rising = isinstance(prices, Constant) or (isinstance(prices, range) and prices.step > 0)
+        rising = model.is_uniform or (isinstance(prices, range) and prices.step > 0)
         if not rising or model.failing is not prices:
             return super().worst_cost(model, span)
         # The higher side is never the shorter one, so always going higher is the dearest path.

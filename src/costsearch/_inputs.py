@@ -53,7 +53,7 @@ def read_choice(name: str, value: Any, choices: Sequence[str]) -> str:
 def read_number(name: str, value: Any) -> float:
     """An exact `int` for any integer type, and otherwise a `float`."""
     value = _plain(value)
-    if _is_bool(value) or not isinstance(value, Number) or _is_complex(value):
+    if _is_bool(value) or not isinstance(value, Number) or _is_complex(value) or _is_time(value):
         raise TypeError(f"{name} must be a number, not {_typed(value)}")
     try:
         number = operator.index(value) if hasattr(value, "__index__") else float(value)  # type: ignore[arg-type]
@@ -154,8 +154,12 @@ def _plain(value: Any) -> Any:
 
 
 def _has_plain_items(value: Any) -> bool:
-    # tolist() would turn NumPy's dates into bare integers.
-    return hasattr(value, "tolist") and getattr(getattr(value, "dtype", None), "kind", "i") not in "mM"
+    return hasattr(value, "tolist") and not _is_time(value)
+
+
+def _is_time(value: Any) -> bool:
+    """NumPy's dates and durations pass for integers, in units that are easy to misread."""
+    return getattr(getattr(value, "dtype", None), "kind", None) in ("m", "M")
 
 
 def _is_bool(value: Any) -> bool:
@@ -167,7 +171,8 @@ def _is_complex(value: Any) -> bool:
 
 
 def _is_ordered(given: Any) -> bool:
-    return isinstance(given, Iterable) and not isinstance(given, str | bytes | Set)
+    by_index = isinstance(given, Sized) and hasattr(given, "__getitem__")
+    return (by_index or isinstance(given, Iterable)) and not isinstance(given, str | bytes | Set)
 
 
 def _typed(value: Any) -> str:

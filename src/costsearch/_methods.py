@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from costsearch import _kernels
-from costsearch._choosers import BySize, Chooser, Classic, Listed, Midpoint
+from costsearch._choosers import BySize, Chooser, Classic, Listed, Midpoint, Span
 from costsearch._errors import DEFAULT_MAX_MEMORY, TooLargeError, check_explicit, check_memory, describe_bytes
 from costsearch._inputs import read_count, show
 from costsearch._kernels import Numbers, Report, cell_count, row_start, zeros
@@ -61,7 +61,7 @@ def classic(model: Model) -> Solution:
 def uniform(model: Model, limits: Limits) -> Solution:
     """When all candidates are priced alike, a range's cost depends only on its size."""
     if model.failing is model.passing:
-        return Solution(Midpoint())
+        return Solution(Midpoint(), Midpoint().worst_cost(model, Span(0, model.n)))
     check_explicit(model.n, "a separate fail_cost", "use fewer")
     check_memory(48 * model.n, limits.memory, "a cost for each size", "use fewer candidates")
     passing, failing = model.passing[0], model.failing[0]

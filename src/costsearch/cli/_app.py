@@ -10,11 +10,11 @@ from typing import NoReturn
 
 from costsearch import _kernels
 from costsearch._version import VERSION
-from costsearch.cli import _solve
+from costsearch.cli import _bisect, _play, _solve, _table, _tree
 from costsearch.cli._console import note
 
 # Each has add_parser(commands), which sets the default `run` to a function from arguments to exit status.
-_COMMANDS = (_solve,)
+_COMMANDS = (_solve, _tree, _table, _play, _bisect)
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 

@@ -150,7 +150,7 @@ def fill_amounts(int64_t[::1] amounts not None, report):
     cdef int64_t too_little, enough, budget, stride, guess, lower_side
     with nogil:
         for top in range(2, n + 1):
-            too_little = amounts[top - 1] - 1
+            too_little = max(amounts[top - 1] - 1, top - 2)
             enough = top - 1 + amounts[top - 2]
             budget = 2 * amounts[top - 1] - amounts[top - 2]
             stride = 1
@@ -161,7 +161,6 @@ def fill_amounts(int64_t[::1] amounts not None, report):
                 lower_side = guess + amounts[guess - 1]
                 if lower_side <= budget:
                     enough = budget
-                    too_little = max(too_little, lower_side - 1)
                     budget -= stride
                 else:
                     too_little = budget
@@ -174,7 +173,6 @@ def fill_amounts(int64_t[::1] amounts not None, report):
 
 cdef struct Walk:
     int64_t first
-    Py_ssize_t n
     Pulse pulse
 
 
@@ -186,7 +184,7 @@ cdef Py_ssize_t choose(void *context, Py_ssize_t lo, Py_ssize_t hi) except -1 no
 
 def tree(int64_t first, int32_t lo, int32_t hi):
     check_range(first + lo, first + hi - 1)
-    cdef Walk walk = Walk(first, hi - lo, new_pulse(None))
+    cdef Walk walk = Walk(first, new_pulse(None))
     guesses = new_tree(hi - lo)
     cdef int32_t[::1] slots = guesses
     with nogil:

@@ -3,13 +3,14 @@
 The caller promises that a cell's type holds any price plus any cell.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.math cimport INFINITY
+from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint64_t
 
 from costsearch._kernels.compiled.support cimport (
-    Pulse, beat, grow, highest_bit, lowest_bit, new_pulse, nth_from_middle, prefetch, row_start,
+    Pulse, beat, grow, lowest_bit, new_pulse, nth_from_middle, prefetch, row_start,
 )
 
-from costsearch._kernels._buffers import cell_count, new_tree, zeros
+from costsearch._kernels._buffers import cell_count, new_tree, typecode_of, zeros
 
 ctypedef fused cost_t:
     int32_t
@@ -17,9 +18,7 @@ ctypedef fused cost_t:
     double
 
 cdef enum:
-    # Columns are filled a strip at a time. Neighbouring columns branch alike and share cache lines,
-    # and a row's queue needs one 64-bit word for each strip.
-    STRIP = 64
+    TILE = 64  # so that one word has a bit for each guess of a block
     ROWS_AHEAD = 4
 
 
@@ -29,141 +28,226 @@ cdef int check_sizes(Py_ssize_t n, Py_ssize_t failing, Py_ssize_t cells) except 
     return 0
 
 
-def fill_by_queues(const cost_t[::1] passing not None, const cost_t[::1] failing not None, bint free_hit,
-                   cost_t[::1] cells not None, report):
+# Types are picked by hand here, because Cython's own dispatch on memoryviews imports NumPy.
+
+def fill_by_queues(passing not None, failing not None, bint free_hit, cells not None, report):
+    if typecode_of(cells) == "i":
+        by_queues[int32_t](passing, failing, free_hit, cells, INT32_MAX, report)
+    elif typecode_of(cells) == "q":
+        by_queues[int64_t](passing, failing, free_hit, cells, INT64_MAX, report)
+    else:
+        by_queues[double](passing, failing, free_hit, cells, INFINITY, report)
+
+
+def fill_by_scans(passing not None, failing not None, bint free_hit, cells not None, report):
+    if typecode_of(cells) == "i":
+        by_scans[int32_t](passing, failing, free_hit, cells, report)
+    elif typecode_of(cells) == "q":
+        by_scans[int64_t](passing, failing, free_hit, cells, report)
+    else:
+        by_scans[double](passing, failing, free_hit, cells, report)
+
+
+def tree(passing not None, failing not None, cells not None):
+    if typecode_of(cells) == "i":
+        return read_tree[int32_t](passing, failing, cells)
+    if typecode_of(cells) == "q":
+        return read_tree[int64_t](passing, failing, cells)
+    return read_tree[double](passing, failing, cells)
+
+
+# The table is filled in tiles. With L(k) = failing[k] + F(lo, k) and H(k) = passing[k] + F(k + 1, hi), a
+# cell's guesses are those among its tile's rows, those among its columns, and the far ones between.
+# A far guess has both sides in finished tiles, and is found by two queues as in the twin:
+#   a row's holds rising k with rising L(k); every far k before its front has L(k) < H(k)
+#   a column's holds falling k with rising H(k); every far k after its front has H(k) < L(k)
+# A queue holds whole blocks of TILE guesses, each by its least term. Only the front block is opened.
+
+cdef struct Line:  # the queue of one row or column
+    uint64_t opened  # the guesses of the front block that are in the queue, first to leave lowest
+    Py_ssize_t block
+    Py_ssize_t head  # the other blocks are entries head..tail of `blocks` and `leasts`
+    Py_ssize_t tail
+
+
+cdef struct Grid:
+    const void *passing
+    const void *failing
+    void *cells
+    const int64_t *starts
+    int32_t *blocks
+    void *leasts
+
+
+cdef inline cost_t lower_term(const Grid *grid, const cost_t *cells, Py_ssize_t lo,
+                              Py_ssize_t k) noexcept nogil:
+    return (<const cost_t *>grid.failing)[k] + cells[grid.starts[lo] + k]
+
+
+cdef inline cost_t higher_term(const Grid *grid, const cost_t *cells, Py_ssize_t k,
+                               Py_ssize_t hi) noexcept nogil:
+    return (<const cost_t *>grid.passing)[k] + cells[grid.starts[k + 1] + hi]
+
+
+cdef inline void push_block(const Grid *grid, Line *line, Py_ssize_t block, cost_t least) noexcept nogil:
+    cdef cost_t *leasts = <cost_t *>grid.leasts
+    while line.tail > line.head and leasts[line.tail - 1] >= least:
+        line.tail -= 1
+    leasts[line.tail] = least
+    grid.blocks[line.tail] = <int32_t>block
+    line.tail += 1
+
+
+cdef inline void sweep(const Grid *grid, Line *queue, bint is_row, Py_ssize_t fixed, Py_ssize_t first,
+                       Py_ssize_t count, cost_t never, cost_t *out) noexcept nogil:
+    # Writes the front's term for `count` cells: along row `fixed` from column `first`, or up column
+    # `fixed` from row `first`. `out` is indexed by step for a row, and by step * TILE for a column.
+    cdef const cost_t *cells = <const cost_t *>grid.cells
+    cdef const cost_t *leasts = <const cost_t *>grid.leasts
+    cdef Py_ssize_t step = 0, stride = 1 if is_row else TILE, bit, k = 0
+    cdef cost_t term, least
+    cdef Line line = queue[0]
+    while step < count:
+        term = never
+        if line.opened:
+            bit = lowest_bit(line.opened)
+            k = line.block * TILE + (bit if is_row else TILE - 1 - bit)
+            term = lower_term(grid, cells, fixed, k) if is_row else higher_term(grid, cells, k, fixed)
+        if line.head < line.tail and leasts[line.head] <= term:
+            line.block = grid.blocks[line.head]
+            line.head += 1
+            line.opened, least = 0, never
+            for bit in range(TILE - 1, -1, -1):
+                k = line.block * TILE + (bit if is_row else TILE - 1 - bit)
+                term = lower_term(grid, cells, fixed, k) if is_row else higher_term(grid, cells, k, fixed)
+                line.opened = line.opened << 1 | (term < least)
+                least = min(least, term)
+        elif not line.opened or term >= (higher_term(grid, cells, k, first + count - 1) if is_row
+                                         else lower_term(grid, cells, first - count + 1, k)):
+            while step < count:  # the other side only grows, and it fits even at the last cell
+                out[step * stride] = term
+                step += 1
+        else:
+            while term >= (higher_term(grid, cells, k, first + step) if is_row
+                           else lower_term(grid, cells, first - step, k)):
+                out[step * stride] = term
+                step += 1
+            line.opened &= line.opened - 1
+    queue[0] = line
+
+
+cdef inline int compare_sides(const Grid *grid, const cost_t *cells, Py_ssize_t lo, Py_ssize_t k,
+                              Py_ssize_t hi) noexcept nogil:
+    # The sign of L(k) - H(k), which never falls as k rises. Equal prices are left out: they might round.
+    cdef cost_t lower = cells[grid.starts[lo] + k], higher = cells[grid.starts[k + 1] + hi]
+    if (<const cost_t *>grid.failing)[k] != (<const cost_t *>grid.passing)[k]:
+        lower, higher = lower_term(grid, cells, lo, k), higher_term(grid, cells, k, hi)
+    return (lower > higher) - (lower < higher)
+
+
+cdef inline void try_guess(const Grid *grid, Py_ssize_t lo, Py_ssize_t k, Py_ssize_t base, Py_ssize_t count,
+                           cost_t *best) noexcept nogil:
+    # On every cell of row lo in the tile that has guess k. best[j] is cell (lo, base + 1 + j).
+    cdef cost_t lower = lower_term(grid, <const cost_t *>grid.cells, lo, k)
+    cdef cost_t price = (<const cost_t *>grid.passing)[k]
+    cdef const cost_t *higher = <const cost_t *>grid.cells + grid.starts[k + 1] + base + 1
+    cdef Py_ssize_t j
+    for j in range(max(k - base, 0), count):
+        best[j] = min(best[j], max(lower, <cost_t>(price + higher[j])))
+
+
+cdef void fill_tile(const Grid *grid, Line *rows, Line *columns, Py_ssize_t top, Py_ssize_t base,
+                    Py_ssize_t count, cost_t never) noexcept nogil:
+    # Rows from `top`, columns from base + 1, off the diagonal.
+    cdef cost_t *cells = <cost_t *>grid.cells
+    cdef const cost_t *failing = <const cost_t *>grid.failing + base
+    cdef cost_t[TILE * TILE] by_columns
+    cdef cost_t[TILE] best, least_higher
+    cdef cost_t least_lower, price, cost
+    cdef cost_t *row
+    cdef cost_t *other
+    cdef Py_ssize_t j, k, lo, last = top + TILE - 1
+    for j in range(count):
+        sweep(grid, &columns[j], False, base + 1 + j, last, TILE, never, &by_columns[j])
+        least_higher[j] = never
+    for lo in range(last, top - 1, -1):
+        row = cells + grid.starts[lo] + base + 1
+        for j in range(TILE * <Py_ssize_t>sizeof(cost_t) // 64):
+            prefetch(<char *>(row + count) + 64 * j)
+        sweep(grid, &rows[lo - top], True, lo, base + 1, count, never, &best[0])
+
+        price, other = (<const cost_t *>grid.passing)[lo], cells + grid.starts[lo + 1] + base + 1
+        for j in range(count):
+            least_higher[j] = min(least_higher[j], <cost_t>(price + other[j]))
+            best[j] = min(best[j], by_columns[(last - lo) * TILE + j])
+        if compare_sides(grid, cells, lo, last, base + 1) <= 0:  # H is the cost of every near-row guess
+            for j in range(count):
+                best[j] = min(best[j], least_higher[j])
+        else:
+            for k in range(lo, last + 1):
+                try_guess(grid, lo, k, base, count, &best[0])
+
+        least_lower, cost = never, cells[grid.starts[lo] + base]
+        if compare_sides(grid, cells, lo, base, base + count) >= 0:  # and L of every near-column one
+            for j in range(count):
+                least_lower = min(least_lower, <cost_t>(failing[j] + cost))
+                cost = row[j] = min(best[j], least_lower)
+        else:
+            for j in range(count):
+                least_lower = min(least_lower, <cost_t>(failing[j] + cost))
+                try_guess(grid, lo, base + j, base, count, &best[0])
+                cost = row[j] = best[j]
+        push_block(grid, &rows[lo - top], base // TILE, least_lower)
+    for j in range(count):
+        push_block(grid, &columns[j], top // TILE, least_higher[j])
+
+
+cdef void fill_diagonal(const Grid *grid, Py_ssize_t base, Py_ssize_t count, bint free_hit,
+                        cost_t never) noexcept nogil:
+    cdef cost_t[TILE] best
+    cdef Py_ssize_t j, lo
+    for lo in range(base + count - 1, base - 1, -1):
+        for j in range(count):
+            best[j] = 0 if free_hit and base + j == lo else never
+        for j in range(lo - base, count):
+            try_guess(grid, lo, base + j, base, count, &best[0])
+            (<cost_t *>grid.cells)[grid.starts[lo] + base + 1 + j] = best[j]
+
+
+cdef by_queues(const cost_t[::1] passing, const cost_t[::1] failing, bint free_hit, cost_t[::1] cells,
+               cost_t never, report):
     cdef Py_ssize_t n = passing.shape[0]
     check_sizes(n, failing.shape[0], cells.shape[0])
-    cdef Py_ssize_t strips = (n + STRIP - 1) // STRIP, columns = min(n, <Py_ssize_t>STRIP)
-
-    # Row lo's queue is the set bits of members[strip * n + lo] from fronts[lo] to the end of the row.
-    # earlier[strip * n + lo] is the last strip before this one in which the row has a member.
-    cdef uint64_t[::1] members = zeros("Q", strips * n)
-    cdef int32_t[::1] earlier = zeros("i", strips * n)
-    cdef int32_t[::1] fronts = zeros("i", n)
-    # Entry e of a column's queue is at e * columns + column, so that neighbours share cache lines.
-    cdef int32_t[::1] queued_guess = zeros("i", columns * n)
-    cdef cost_t[::1] queued_term = zeros(memoryview(cells.base).format, columns * n)
-    cdef Py_ssize_t[STRIP] heads, tails
-
+    cdef Py_ssize_t index, band, top, base, count, tiles = (n + TILE - 1) // TILE
+    cdef int64_t[::1] starts = zeros("q", n + 1), line_words = zeros("q", (n + TILE) * sizeof(Line) // 8)
+    cdef int32_t[::1] blocks = zeros("i", (n + TILE) * tiles)
+    cdef cost_t[::1] leasts = zeros(typecode_of(cells.base), (n + TILE) * tiles)
+    cdef Line *lines = <Line *>&line_words[0]  # every column's, then those of the rows in hand
+    cdef Grid grid = Grid(&passing[0], &failing[0], &cells[0], &starts[0], &blocks[0], &leasts[0])
     cdef Pulse pulse = new_pulse(report)
-    cdef Py_ssize_t strip, base, stop, lo, k, column, row, under, front, front_row, back, head, tail, slot
-    cdef Py_ssize_t guess, ahead
-    cdef cost_t term, front_term, back_term, other, best, passed
-    cdef uint64_t word
-
-    # With L(k) = failing[k] + F(lo, k) and H(k) = passing[k] + F(k + 1, hi):
-    #   the row's queue holds rising k with rising L(k); every k before its front has L(k) <= H(k)
-    #   the column's holds falling k with rising H(k); every k after its front has H(k) <= L(k)
-    #   F(lo, hi) = the lesser, over the two fronts, of max(L(k), H(k))
     with nogil:
-        for strip in range(strips):
-            base = strip * STRIP
-            stop = min(base + STRIP, n)
-            for column in range(columns):
-                heads[column] = column
-                tails[column] = column - columns
-            for lo in range(stop - 1, -1, -1):
-                row = row_start(n, lo)
-                under = row + n - lo
-                passed = passing[lo]
-                if lo >= ROWS_AHEAD:
-                    ahead = row_start(n, lo - ROWS_AHEAD)
-                    k = base
-                    while k <= stop:
-                        prefetch(&cells[ahead + k])
-                        k += 64 // sizeof(cost_t)
-                    prefetch(&cells[ahead + fronts[lo - ROWS_AHEAD]])
-                    prefetch(&cells[ahead + queued_guess[heads[0]]])
-
-                word = 0
-                if lo >= base:  # the row starts here: its first push will replace this stand-in
-                    front = back = lo
-                else:
-                    front = fronts[lo]
-                    back = base - 1
-                front_term = failing[front] + cells[row + front]
-                back_term = failing[back] + cells[row + back]
-                front_row = row_start(n, front + 1) + 1
-
-                for k in range(max(lo, base), stop):  # the cell is (lo, k + 1)
-                    column = k - base
-                    term = failing[k] + cells[row + k]
-                    if term <= front_term:
-                        word = 0
-                        front = k
-                        front_term = term
-                        front_row = row_start(n, k + 1) + 1
-                    else:
-                        while back_term >= term:  # the front is cheaper, so this stops
-                            if word:
-                                word ^= <uint64_t>1 << (back - base)
-                            else:
-                                members[back // STRIP * n + lo] ^= <uint64_t>1 << (back % STRIP)
-                            if word:
-                                back = base + highest_bit(word)
-                            else:
-                                slot = back // STRIP
-                                if not members[slot * n + lo]:
-                                    slot = earlier[slot * n + lo]
-                                back = slot * STRIP + highest_bit(members[slot * n + lo])
-                            back_term = failing[back] + cells[row + back]
-                        if not word:
-                            earlier[strip * n + lo] = <int32_t>(back // STRIP)
-                    word |= <uint64_t>1 << column
-                    back = k
-                    back_term = term
-
-                    other = passing[front] + cells[front_row + k]
-                    while front_term < other and front < k:
-                        front = next_member(&members[lo], n, front + 1, strip, word)
-                        front_term = failing[front] + cells[row + front]
-                        front_row = row_start(n, front + 1) + 1
-                        other = passing[front] + cells[front_row + k]
-                    best = max(front_term, other)
-
-                    term = passed + cells[under + k + 1]
-                    head = heads[column]
-                    tail = tails[column]
-                    while tail >= head and queued_term[tail] >= term:
-                        tail -= columns
-                    tail += columns
-                    queued_term[tail] = term
-                    queued_guess[tail] = <int32_t>lo
-                    tails[column] = tail
-
-                    guess = queued_guess[head]
-                    other = failing[guess] + cells[row + guess]
-                    while queued_term[head] < other and head < tail:
-                        head += columns
-                        heads[column] = head
-                        guess = queued_guess[head]
-                        other = failing[guess] + cells[row + guess]
-                    best = min(best, max(queued_term[head], other))
-                    cells[row + k + 1] = 0 if k == lo and free_hit else best
-
-                members[strip * n + lo] = word
-                fronts[lo] = <int32_t>front
-            beat(&pulse, 4 * STRIP * stop, <double>stop * stop / n / n)
+        for index in range(n + 1):
+            starts[index] = row_start(n, index)
+        for index in range(n):
+            lines[index] = Line(0, 0, index * tiles, index * tiles)
+        for band in range(tiles - 1, -1, -1):
+            top = band * TILE
+            for index in range(n, n + TILE):
+                lines[index] = Line(0, 0, index * tiles, index * tiles)
+            fill_diagonal(&grid, top, min(n - top, <Py_ssize_t>TILE), free_hit, never)
+            for index in range(band + 1, tiles):
+                base = index * TILE
+                count = min(n - base, <Py_ssize_t>TILE)
+                fill_tile(&grid, &lines[n], &lines[base], top, base, count, never)
+                beat(&pulse, 4 * TILE * TILE, <double>(n - top) * (n - top) / n / n)
 
 
-cdef inline Py_ssize_t next_member(const uint64_t *members, Py_ssize_t stride, Py_ssize_t k,
-                                   Py_ssize_t open_strip, uint64_t open_word) noexcept nogil:
-    # The row's first member at or after k. There is one: the newest guess.
-    cdef size_t strip = <size_t>k // STRIP
-    cdef uint64_t word = open_word if strip == <size_t>open_strip else members[strip * stride]
-    word &= ~<uint64_t>0 << (<size_t>k % STRIP)
-    while not word:
-        strip += 1
-        word = open_word if strip == <size_t>open_strip else members[strip * stride]
-    return strip * STRIP + lowest_bit(word)
-
-
-def fill_by_scans(const cost_t[::1] passing not None, const cost_t[::1] failing not None, bint free_hit,
-                  cost_t[::1] cells not None, report):
+cdef by_scans(const cost_t[::1] passing, const cost_t[::1] failing, bint free_hit, cost_t[::1] cells,
+              report):
     cdef Py_ssize_t n = passing.shape[0]
     check_sizes(n, failing.shape[0], cells.shape[0])
-    cdef cost_t[::1] column = zeros(memoryview(cells.base).format, n + 1)
-    cdef cost_t[::1] least_failing = zeros(memoryview(cells.base).format, n)
+    cdef cost_t[::1] column = zeros(typecode_of(cells.base), n + 1)
+    cdef cost_t[::1] least_failing = zeros(typecode_of(cells.base), n)
     cdef int32_t[::1] row_guess = zeros("i", n)
     cdef Pulse pulse = new_pulse(report)
     cdef Py_ssize_t lo, hi, row, k, guess, start, work
@@ -241,8 +325,7 @@ cdef Py_ssize_t choose_double(void *table, Py_ssize_t lo, Py_ssize_t hi) except 
     return choose(<Table *>table, <const double *>(<Table *>table).cells, lo, hi)
 
 
-def tree(const cost_t[::1] passing not None, const cost_t[::1] failing not None,
-         const cost_t[::1] cells not None):
+cdef read_tree(const cost_t[::1] passing, const cost_t[::1] failing, const cost_t[::1] cells):
     cdef Py_ssize_t n = passing.shape[0]
     check_sizes(n, failing.shape[0], cells.shape[0])
     cdef Table table = Table(n, &passing[0], &failing[0], &cells[0], new_pulse(None))

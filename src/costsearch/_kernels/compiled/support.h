@@ -1,9 +1,13 @@
-/* The few operations that each compiler spells in its own way. No argument may be 0. */
+/* The few operations that each platform spells in its own way. The bit scans need a word that is not 0. */
 #ifndef COSTSEARCH_SUPPORT_H
 #define COSTSEARCH_SUPPORT_H
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 #if defined(__GNUC__) || defined(__clang__)
 static inline int lowest_bit(uint64_t word) { return __builtin_ctzll(word); }
@@ -36,6 +40,19 @@ static inline int highest_bit(uint64_t word) {
 static inline int lowest_bit(uint64_t word) { return highest_bit(word & (~word + 1)); }
 #define prefetch(address) ((void)(address))
 #endif
+
+/* Memory for free(). Huge pages, where there are any, save most page faults and TLB misses. */
+static inline void *allocate_pages(size_t size) {
+#ifdef MADV_HUGEPAGE
+  void *pages;
+  if (size >= (2 << 20)) {
+    if (posix_memalign(&pages, 2 << 20, size)) return NULL;
+    madvise(pages, size, MADV_HUGEPAGE);
+    return pages;
+  }
+#endif
+  return malloc(size);
+}
 
 static inline double double_of(uint64_t bits) {
   double value;

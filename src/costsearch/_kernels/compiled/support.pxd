@@ -8,6 +8,7 @@ cdef extern from "support.h" nogil:
     int lowest_bit(uint64_t word)
     int highest_bit(uint64_t word)
     void prefetch(const void *address)
+    void *allocate_pages(size_t size)
     double double_of(uint64_t bits)
     uint64_t bits_of(double value)
 

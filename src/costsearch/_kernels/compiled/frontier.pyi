@@ -1,0 +1,3 @@
+from costsearch._kernels.python.frontier import solve
+
+__all__ = ["solve"]

@@ -1,0 +1,74 @@
+"""A quick guess for a low expected cost. The Python twin explains the score and its constants."""
+
+from libc.math cimport INFINITY, log2
+from libc.stdint cimport int32_t
+
+from costsearch._kernels.compiled.odds cimport Odds, read_odds, sum_sides
+from costsearch._kernels.compiled.support cimport Pulse, beat, grow, new_pulse, nth_from_middle
+
+from costsearch._kernels._buffers import new_tree, zeros
+
+cdef double FENCE_CREDIT = 0.5
+cdef double LEAST_SHARE = 1.0 / 256
+
+
+cdef struct Scan:
+    Odds odds
+    double *below
+    double *above
+    Pulse pulse
+
+
+cdef inline double bits(double chance) noexcept nogil:
+    return -chance * log2(chance) if chance > 0 else 0.0
+
+
+cdef Py_ssize_t best_guess(void *context, Py_ssize_t lo, Py_ssize_t hi) except -1 nogil:
+    cdef Scan *scan = <Scan *>context
+    cdef Odds *odds = &scan.odds
+    sum_sides(odds, lo, hi, scan.below, scan.above)
+    cdef Py_ssize_t rank, k, guess = nth_from_middle(lo, hi, 0)
+    cdef double total = scan.below[hi + odds.open_ended - lo], best_score = -INFINITY, best_information = 0
+    cdef double higher, beside, information, scale, price, score
+    for rank in range(hi - lo if total else 0):
+        k = nth_from_middle(lo, hi, rank)
+        higher = scan.above[k + 1 - lo] / total
+        beside = odds.weights[k] / total
+        information = bits(scan.below[k + odds.open_ended - lo] / total) + bits(higher)
+        if odds.open_ended:
+            beside += odds.weights[k + 1] / total
+        else:
+            information += bits(beside)
+        information += FENCE_CREDIT * beside
+        scale = odds.passing[k] / 2 + odds.failing[k] / 2
+        price = max(odds.failing[k] * (scan.below[k + odds.hit_pays - lo] / total) + odds.passing[k] * higher,
+                    LEAST_SHARE * scale)
+        score = information / price * (scale / price * information) if price else INFINITY
+        if score > best_score or (score == best_score and information > best_information):
+            guess, best_score, best_information = k, score, information
+    beat(&scan.pulse, 20 * (hi - lo), 0.0)
+    return guess
+
+
+cdef Scan new_scan(Odds odds, Py_ssize_t lo, Py_ssize_t hi, double[::1] sums) except *:
+    if not 0 <= lo < hi <= odds.n:
+        raise ValueError("the range is outside the buffers")
+    return Scan(odds, &sums[0], &sums[hi - lo + 2], new_pulse(None))
+
+
+def choose(passing, failing, weights, bint hit_pays, bint open_ended, Py_ssize_t lo, Py_ssize_t hi):
+    sums = zeros("d", 2 * (hi - lo + 2))
+    cdef Scan scan = new_scan(read_odds(passing, failing, weights, hit_pays, open_ended), lo, hi, sums)
+    with nogil:
+        lo = best_guess(&scan, lo, hi)
+    return lo
+
+
+def tree(passing, failing, weights, bint hit_pays, bint open_ended, Py_ssize_t lo, Py_ssize_t hi):
+    sums = zeros("d", 2 * (hi - lo + 2))
+    cdef Scan scan = new_scan(read_odds(passing, failing, weights, hit_pays, open_ended), lo, hi, sums)
+    guesses = new_tree(hi - lo)
+    cdef int32_t[::1] slots = guesses
+    with nogil:
+        grow(&slots[0], lo, hi, best_guess, &scan)
+    return guesses

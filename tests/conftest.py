@@ -1,0 +1,31 @@
+"""Runs every test on both back ends. A missing extension is a failure, unless --backend=python is given."""
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support import using
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--backend", choices=["compiled", "python"], help="test one back end, not both")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "compiled: runs once, on the compiled back end (parity, or large n)")
+
+
+def pytest_generate_tests(metafunc):
+    asked = metafunc.config.getoption("backend")
+    names = ["compiled"] if metafunc.definition.get_closest_marker("compiled") else ["compiled", "python"]
+    metafunc.parametrize("backend", [name for name in names if asked in (None, name)], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def backend(request):
+    with using(request.param):
+        yield request.param

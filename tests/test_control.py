@@ -1,0 +1,157 @@
+"""Progress, memory limits, Ctrl-C, threads and fork."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import costsearch as cs
+from support import prices, run_python
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
+
+# Each takes far longer than a test would wait, on either back end.
+ENDLESS = {
+    "scans": "cs.cost_table(cs.Bisection(9000, range(9000, 0, -1), fail_cost=lambda k: 50 * k + k % 2 * 99), {})",
+    "frontier": "cs.solve(cs.Bisection(200_000, range(200_000)), {})",
+    "expected": "cs.solve(cs.Game(12_000), 'expected', threads=2, {})",
+    "amounts": "cs.money_amounts(5 * 10**7, {})",
+}
+
+
+def long_calls(backend):
+    scale = 1 if backend == "compiled" else 20
+    ramp = cs.Bisection(8000 // scale, range(8000 // scale))
+    return [
+        lambda **more: cs.solve(ramp, **more),
+        lambda **more: cs.solve(ramp, method="frontier", **more),
+        lambda **more: cs.cost_table(ramp, **more),
+        lambda **more: cs.solve(cs.Game(3000 // scale), "expected", **more),
+        lambda **more: cs.money_amounts(10**6 // scale**2, **more),
+    ]
+
+
+def test_progress_rises_from_0_to_1(backend):
+    for call in long_calls(backend):
+        seen = []
+        call(progress=seen.append)
+        assert (seen[0], seen[-1]) == (0, 1)
+        assert len(seen) > 2
+        assert seen == sorted(set(seen))
+
+
+@pytest.mark.parametrize("call", ENDLESS.values(), ids=ENDLESS)
+def test_an_exception_from_progress_stops_the_work(call):
+    def impatient(fraction):
+        if fraction:
+            raise TimeoutError
+
+    before = threading.active_count()
+    with pytest.raises(TimeoutError):
+        eval(call.format("progress=impatient"), {"cs": cs, "impatient": impatient})
+    assert threading.active_count() == before
+
+
+def test_the_progress_bar(capsys):
+    cs.solve(cs.Game(10), progress=True)
+    printed = capsys.readouterr()
+    assert "100%" in printed.err
+    assert not printed.out
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "call",
+    [*ENDLESS.values(), "cs.cost_table(cs.Game(40_000))", "cs.get_money_amount(10**17)"],
+    ids=[*ENDLESS, "queues", "classic"],
+)
+def test_ctrl_c_stops_a_kernel(call):
+    # The signal comes from another thread, which can run only if the kernel lets go of the GIL. The
+    # traceback shows that the kernel itself noticed, not the Python code after it.
+    script = f"""
+import os, signal, threading, costsearch as cs
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def interrupt(name, call):
+    def wrapper(*arguments):
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        return call(*arguments)
+    return wrapper
+twins = cs._kernels.twins
+for module, names in [(twins.interval, "fill_by_queues fill_by_scans"), (twins.frontier, "solve"),
+                      (twins.expected, "fill"), (twins.classic, "worst_cost fill_amounts")]:
+    for name in names.split():
+        setattr(module, name, interrupt(name, getattr(module, name)))
+{call.format("")}
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+    assert done.returncode == -signal.SIGINT
+    assert f"_kernels/{cs.backend()}/" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda **more: cs.cost_table(cs.Game(2000), **more),
+        lambda **more: cs.solve(cs.Game(2000), "expected", **more),
+        lambda **more: cs.solve(cs.Game(2000), method="interval", **more),
+        lambda **more: cs.solve(cs.Game(2000, pay_for_hit=True), **more),
+        lambda **more: cs.solve(cs.Bisection(2000, fail_cost=2000), method="frontier", **more),
+        lambda **more: cs.solve(cs.Bisection(1000, prices("geometric", 1000)), **more),
+        lambda **more: cs.money_amounts(10**6, **more),
+    ],
+)
+def test_max_memory(call):
+    with pytest.raises(cs.TooLargeError, match=r"needs.*1,000,000 bytes.*raise max_memory, or"):
+        call(max_memory=10**6)
+
+
+def test_auto_uses_whichever_method_fits(backend):
+    n = 20_000 if backend == "compiled" else 3000
+    problem = cs.Bisection(n, prices("random", n))
+    assert cs.solve(problem, max_memory=1000 * n).worst_cost == cs.solve(problem).worst_cost
+
+
+def test_the_expected_objective_fits_in_9_bytes_a_square(backend):
+    n = 2000 if backend == "compiled" else 100
+    assert cs.solve(cs.Game(n), "expected", threads=64, max_memory=9 * n * n + 10**5).first_guess
+
+
+def test_calls_from_several_threads(backend):
+    n = 1100 if backend == "compiled" else 60
+    problem = cs.Bisection(n, prices("random", n))
+
+    def work(_):
+        plans = [cs.solve(problem, "expected"), cs.solve(problem), cs.solve(problem, method="interval")]
+        return [plan.to_json() for plan in plans], cs.get_money_amount(n**2)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, range(4))) == [work(None)] * 4
+
+
+@posix_only
+@pytest.mark.compiled
+def test_threads_work_after_fork():
+    script = """
+import os, costsearch as cs
+work = lambda: cs.solve(cs.Game(1100), "expected", threads=2).expected_cost
+before = work()
+if not os.fork():
+    os._exit(work() != before)
+print(os.wait()[1])
+"""
+    assert run_python("-c", script).stdout == "0\n"
+
+
+@pytest.mark.compiled
+def test_small_problems_start_no_threads(monkeypatch):
+    started = []
+    start = threading.Thread.start
+    monkeypatch.setattr(threading.Thread, "start", lambda self: started.append(start(self)))
+    cs.solve(cs.Game(500), "expected", threads=8)
+    assert not started
+    cs.solve(cs.Game(1100), "expected", threads=2)
+    assert len(started) == 1

@@ -1,0 +1,122 @@
+"""The two back ends give the same values, guesses and errors."""
+
+import inspect
+import pickle
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import costsearch as cs
+from costsearch import _kernels
+from costsearch._kernels import python as python_kernels
+from support import FAMILIES, MODELS, on_both, prices, using
+
+pytestmark = pytest.mark.compiled
+
+NUMBERS = [
+    st.integers(0, 2),
+    st.integers(0, 10**6),
+    st.floats(0, 100),
+    st.floats(0, allow_infinity=False),
+    st.sampled_from([0.1, 0.2, 0.3, 1e16, 0.0]),
+    *(st.integers(edge // 8, edge // 3) | st.integers(edge - 2, edge + 2) for edge in (2**31, 2**63)),
+]
+SOLVERS = [
+    lambda problem: cs.solve(problem, method="interval"),
+    lambda problem: cs.solve(problem, method="frontier"),
+    lambda problem: cs.solve(problem),
+    lambda problem: cs.solve(problem, "expected"),
+    cs.greedy,
+    cs.midpoint,
+]
+
+
+@st.composite
+def problems(draw):
+    n, numbers = draw(st.integers(1, 24)), draw(st.sampled_from(NUMBERS))
+    cost, other = (draw(st.lists(numbers, min_size=n, max_size=n)) for _ in range(2))
+    weights = draw(st.none() | st.lists(draw(st.sampled_from(NUMBERS)), min_size=n, max_size=n).filter(any))
+    model = draw(st.sampled_from([name for name in MODELS if name != "surcharge"]))
+    return MODELS[model](cost, other, weights=weights)
+
+
+def outcome(work):
+    try:
+        return repr(work())
+    except ValueError as error:
+        return type(error), str(error)
+
+
+def describe(plan):
+    return plan.to_json(), outcome(lambda: plan.worst_cost), outcome(lambda: plan.expected_cost), plan.max_probes
+
+
+def rows(table):
+    return [list(table._row(lo)) for lo in range(len(table.problem.candidates))]
+
+
+@settings(max_examples=400)
+@given(problems())
+def test_small_problems(problem):
+    def everything():
+        return [outcome(lambda s=solver: describe(s(problem))) for solver in SOLVERS] + [
+            outcome(lambda o=objective: rows(cs.cost_table(problem, o))) for objective in ("worst", "expected")
+        ]
+
+    compiled, python = on_both(everything)
+    assert compiled == python
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("family", FAMILIES)
+def test_families(family, model):
+    problem = MODELS[model](prices(family, 150), prices("digits", 150))
+    compiled, python = on_both(lambda: [describe(solver(problem)) for solver in SOLVERS])
+    assert compiled == python
+
+
+@pytest.mark.parametrize("n", [63, 64, 65, 128, 129, 193, 520])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_tables_across_tile_edges(family, n):
+    problem = MODELS[["game", "bisection", "surcharge"][n % 3]](prices(family, n), [3])
+    compiled, python = on_both(lambda: rows(cs.cost_table(problem)))
+    assert compiled == python
+
+
+@pytest.mark.parametrize("model", ["game", "bisection", "fail cost"])
+@pytest.mark.parametrize("family", ["digits", "up", "zeros"])
+def test_the_frontier_gives_up_at_the_same_step(family, model):
+    problem = MODELS[model](prices(family, 60), prices("digits", 60, seed=1))._model
+    arguments = (*problem.prices("q"), model != "fail cost", problem.free_hit)
+
+    def least_work():
+        too_little, enough = 0, 10**6
+        while enough - too_little > 1:
+            work = (too_little + enough) // 2
+            if _kernels.twins.frontier.solve(*arguments, work, 10**9, None):
+                enough = work
+            else:
+                too_little = work
+        return enough
+
+    compiled, python = on_both(least_work)
+    assert 60 < compiled == python < 10**6
+
+
+def test_a_pickle_loads_on_the_other_back_end():
+    problem = cs.Game(150)
+    for made in zip(*on_both(lambda: [pickle.dumps(solver(problem)) for solver in SOLVERS]), strict=True):
+        with using("python"):
+            from_compiled = describe(pickle.loads(made[0]))
+        assert from_compiled == describe(pickle.loads(made[1]))
+
+
+@pytest.mark.parametrize("name", python_kernels.__all__)
+def test_twins_have_the_same_signatures(name):
+    twin = getattr(python_kernels, name)
+    for function_name, function in inspect.getmembers(twin, inspect.isfunction):
+        if function.__module__ == twin.__name__ and not function_name.startswith("_"):
+            compiled = inspect.signature(getattr(getattr(_kernels.twins, name), function_name)).parameters
+            required = [key for key, value in compiled.items() if value.default is value.empty]
+            assert required == list(inspect.signature(function).parameters)

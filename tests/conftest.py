@@ -2,7 +2,6 @@
 
 import pytest
 from hypothesis import HealthCheck, settings
-
 from support import using
 
 settings.register_profile(

@@ -4,9 +4,9 @@ import random
 from array import array
 
 import pytest
+from support import check_by_playing, nodes, on_both, spent
 
 import costsearch as cs
-from support import check_by_playing, nodes, on_both, spent
 
 
 def test_every_n_matches_the_table(backend):

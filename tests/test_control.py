@@ -8,9 +8,9 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support import prices, run_python
 
 import costsearch as cs
-from support import prices, run_python
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
 

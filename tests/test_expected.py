@@ -5,11 +5,11 @@ from fractions import Fraction
 from operator import mul
 
 import pytest
+from oracles import Rules
+from support import FAMILIES, MODELS, check_by_playing, nodes, prices, spent, using
 
 import costsearch as cs
 from costsearch import _kernels
-from oracles import Rules
-from support import FAMILIES, MODELS, check_by_playing, nodes, prices, spent, using
 
 WEIGHTS = {
     "equal": lambda rng, k: 1,

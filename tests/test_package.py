@@ -4,9 +4,9 @@ import os
 from importlib import resources
 
 import pytest
+from support import run_python
 
 import costsearch as cs
-from support import run_python
 
 WITHOUT_EXTENSION = "import sys; sys.modules['costsearch._kernels.compiled.frontier'] = None\n"
 

@@ -6,11 +6,11 @@ import pickle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import FAMILIES, MODELS, on_both, prices, using
 
 import costsearch as cs
 from costsearch import _kernels
 from costsearch._kernels import python as python_kernels
-from support import FAMILIES, MODELS, on_both, prices, using
 
 pytestmark = pytest.mark.compiled
 
@@ -49,7 +49,12 @@ def outcome(work):
 
 
 def describe(plan):
-    return plan.to_json(), outcome(lambda: plan.worst_cost), outcome(lambda: plan.expected_cost), plan.max_probes
+    return (
+        plan.to_json(),
+        outcome(lambda: plan.worst_cost),
+        outcome(lambda: plan.expected_cost),
+        plan.max_probes,
+    )
 
 
 def rows(table):
@@ -61,7 +66,8 @@ def rows(table):
 def test_small_problems(problem):
     def everything():
         return [outcome(lambda s=solver: describe(s(problem))) for solver in SOLVERS] + [
-            outcome(lambda o=objective: rows(cs.cost_table(problem, o))) for objective in ("worst", "expected")
+            outcome(lambda o=objective: rows(cs.cost_table(problem, o)))
+            for objective in ("worst", "expected")
         ]
 
     compiled, python = on_both(everything)

@@ -6,9 +6,9 @@ import pickle
 from pathlib import Path
 
 import pytest
+from support import check_by_playing, nodes, secrets
 
 import costsearch as cs
-from support import check_by_playing, nodes, secrets
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -74,7 +74,10 @@ def test_stored_samples_of_version_1():
     assert bisection.problem == cs.Bisection(
         ["0012", "Zoë", 3, 4.5], [8, 24, 12, 6], fail_cost=20, weights=[1, 0, 2.5, 1], none_weight=3
     )
-    assert (bisection.objective, [step.guess for step in bisection.path("Zoë")]) == ("expected", [3, "0012", "Zoë"])
+    assert (bisection.objective, [step.guess for step in bisection.path("Zoë")]) == (
+        "expected",
+        [3, "0012", "Zoë"],
+    )
     assert (classic.problem, classic.worst_cost) == (cs.Game(10**6), 15787026)
     assert (binary.objective, binary.first_guess) == (None, 5 * 10**11)
     check_by_playing(game)

@@ -6,10 +6,10 @@ import subprocess
 import sys
 
 import pytest
+from support import run_python
 
 import costsearch as cs
 from costsearch.cli import _main
-from support import run_python
 
 
 def answer(capsys, *arguments):

@@ -3,10 +3,10 @@
 import random
 
 import pytest
-
-import costsearch as cs
 from oracles import Rules
 from support import FAMILIES, MODELS, check_by_playing, nodes, prices
+
+import costsearch as cs
 
 METHODS = ["interval", "frontier", "auto"]
 
@@ -94,7 +94,9 @@ def test_equal_prices_need_no_search():
     assert cs.solve(cs.Game(50_000, [2.5] * 50_000), method="frontier", max_memory=1).worst_cost == 2.5 * 15
 
 
-@pytest.mark.parametrize("scale", [2**31 // 40, 2**31, 2**63 // 40, 2**63, 10**400], ids=lambda s: s.bit_length())
+@pytest.mark.parametrize(
+    "scale", [2**31 // 40, 2**31, 2**63 // 40, 2**63, 10**400], ids=lambda s: s.bit_length()
+)
 @pytest.mark.parametrize("method", METHODS)
 def test_integers_are_exact_at_any_magnitude(method, scale):
     cost = [scale * digit + digit % 3 for digit in prices("digits", 20)]

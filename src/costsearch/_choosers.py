@@ -121,7 +121,9 @@ class Classic(Chooser):
     def worst_cost(self, model: Model, span: Span) -> int:
         if span.hi - span.lo == model.n:
             return self.whole_cost
-        return _kernels.twins.classic.worst_cost(model.passing[span.lo], model.passing[span.hi - 1], span.note)
+        return _kernels.twins.classic.worst_cost(
+            model.passing[span.lo], model.passing[span.hi - 1], span.note
+        )
 
     def _guesses(self, model: Model, span: Span) -> Guesses:
         _kernels.warn_if_slow(20 * (span.hi - span.lo))

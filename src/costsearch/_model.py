@@ -153,7 +153,9 @@ def finite(total: float) -> float:
 
 
 def _is_constant(column: Column) -> bool:
-    return isinstance(column, Constant) or (column[0] == column[-1] and column.count(column[0]) == len(column))
+    return isinstance(column, Constant) or (
+        column[0] == column[-1] and column.count(column[0]) == len(column)
+    )
 
 
 def _expand(column: Column, typecode: str | None) -> Numbers:

@@ -149,7 +149,9 @@ def _read_weights(weights: PerCandidate | None, labels: Sequence[Any]) -> Column
 
 
 def _own_values(labels: Sequence[Any]) -> Column:
-    rule = "with cost=None a candidate costs its own value, so candidates must be rising, non-negative numbers"
+    rule = (
+        "with cost=None a candidate costs its own value, so candidates must be rising, non-negative numbers"
+    )
     sample = labels[:2] if isinstance(labels, range) else labels
     try:
         prices = read_column("the value", sample, sample)

@@ -35,7 +35,9 @@ if _asked != "python" and not TYPE_CHECKING:
         from costsearch._kernels import compiled as twins
     except ImportError as error:
         if _asked == "compiled":
-            raise ImportError(f"COSTSEARCH_BACKEND=compiled, but the extension did not load: {error}") from error
+            raise ImportError(
+                f"COSTSEARCH_BACKEND=compiled, but the extension did not load: {error}"
+            ) from error
         why_not_compiled, _owes_warning = f"the extension did not load: {error}", True
 
 

@@ -37,7 +37,9 @@ def load_problem(args: argparse.Namespace) -> Game | Bisection:
     if _NUMBER.fullmatch(args.source):
         sheet = load_range(range(1, read_n(args.source) + 1), args, default_cost=default_cost)
     else:
-        sheet = load_file(args.source, args, bare_numbers_are_costs=not args.labels, default_cost=default_cost)
+        sheet = load_file(
+            args.source, args, bare_numbers_are_costs=not args.labels, default_cost=default_cost
+        )
     if args.bisect:
         if args.pay_for_hit:
             raise ValueError("--pay-for-hit is for the guessing game; with --bisect every probe pays")

@@ -31,7 +31,7 @@ cdef struct Site:  # what is known about one position, on one cache line
     int32_t next
     int32_t end_of
     int32_t start_of
-    uint32_t round_found  # of the range that starts here
+    uint32_t round_found  # of the range that ends here
     uint32_t ranges_found
 
 
@@ -129,7 +129,7 @@ cdef inline bint insert(Frontier *f, Py_ssize_t start, Py_ssize_t end) noexcept 
         discard(&f.ends, f.sites[inner].end_of)
     add(&f.ends, end)
     f.sites[start].end_of = <int32_t>end
-    f.sites[start].round_found = f.round
+    f.sites[end].round_found = f.round
     f.sites[end].start_of = <int32_t>start
     return True
 
@@ -149,11 +149,9 @@ cdef inline int join(Frontier *f, Py_ssize_t start, Py_ssize_t end, Py_ssize_t p
     while guess <= previous_end and guess < next_start - 1:
         f.work += 1
         partner = at_or_after(&f.ends, guess)
-        if sites[guess].next > partner or sites[guess].next == f.n:
-            partner = sites[partner].start_of
-            if sites[partner].round_found != f.round:
-                push(f.queue, Offer(after_paying(f, sites[guess].passing), <int32_t>partner,
-                                    <int32_t>end, <int32_t>guess))
+        if (sites[guess].next > partner or sites[guess].next == f.n) and sites[partner].round_found != f.round:
+            push(f.queue, Offer(after_paying(f, sites[guess].passing), sites[partner].start_of,
+                                <int32_t>end, <int32_t>guess))
         guess = sites[guess].next
     return 0
 
@@ -214,6 +212,16 @@ cdef inline void fetch_sites(void *sites, const Offer *offer) noexcept nogil:
     prefetch(<Site *>sites + offer.end + 1)
 
 
+cdef inline void look_ahead(Frontier *f, const Chunk *chunk, Py_ssize_t index) noexcept nogil:
+    # In a long round, fetches the sites of the next chunk, and the chunk after it.
+    chunk = chunk.next
+    if chunk:
+        if index < chunk.count:
+            fetch_sites(f.sites, &chunk.offers[index])
+        if chunk.next:
+            prefetch(<const char *>chunk.next + index * sizeof(Offer))
+
+
 cdef inline int next_round(Frontier *f, double fraction) except -1 nogil:
     cdef Chunk *cheapest = take_cheapest(f.queue, &f.budget, fetch_sites, f.sites)
     cdef Chunk *chunk = cheapest
@@ -224,6 +232,7 @@ cdef inline int next_round(Frontier *f, double fraction) except -1 nogil:
     while chunk:
         taken = 0
         for index in range(chunk.count):
+            look_ahead(f, chunk, index)
             offer = &chunk.offers[index]
             if (f.one_price or complete(f, offer)) and insert(f, offer.start, offer.end):
                 chunk.offers[taken] = offer[0]
@@ -235,6 +244,7 @@ cdef inline int next_round(Frontier *f, double fraction) except -1 nogil:
     while chunk:
         work = f.work
         for index in range(chunk.count):
+            look_ahead(f, chunk, index)
             offer = &chunk.offers[index]
             if f.sites[offer.start].end_of == offer.end and has(&f.starts, offer.start):
                 record(f, offer)

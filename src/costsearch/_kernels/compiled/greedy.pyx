@@ -41,7 +41,7 @@ cdef Py_ssize_t best_guess(void *context, Py_ssize_t lo, Py_ssize_t hi) except -
             information += bits(beside)
         information += FENCE_CREDIT * beside
         scale = odds.passing[k] / 2 + odds.failing[k] / 2
-        price = max(odds.failing[k] * (scan.below[k + odds.hit_pays - lo] / total) + odds.passing[k] * higher,
+        price = max(odds.failing[k] * (scan.below[k + 1 - lo] / total) + odds.passing[k] * higher,
                     LEAST_SHARE * scale)
         score = information / price * (scale / price * information) if price else INFINITY
         if score > best_score or (score == best_score and information > best_information):

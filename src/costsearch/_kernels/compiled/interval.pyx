@@ -65,7 +65,7 @@ def tree(passing not None, failing not None, cells not None):
 
 cdef struct Line:  # the queue of one row or column
     uint64_t opened  # the guesses of the front block that are in the queue, first to leave lowest
-    Py_ssize_t block
+    Py_ssize_t origin  # the guess that bit 0 stands for
     Py_ssize_t head  # the other blocks are entries head..tail of `blocks` and `leasts`
     Py_ssize_t tail
 
@@ -89,6 +89,16 @@ cdef inline cost_t higher_term(const Grid *grid, const cost_t *cells, Py_ssize_t
     return (<const cost_t *>grid.passing)[k] + cells[grid.starts[k + 1] + hi]
 
 
+cdef inline cost_t own_term(const Grid *grid, const cost_t *cells, bint is_row, Py_ssize_t line,
+                            Py_ssize_t k) noexcept nogil:
+    return lower_term(grid, cells, line, k) if is_row else higher_term(grid, cells, k, line)
+
+
+cdef inline cost_t other_term(const Grid *grid, const cost_t *cells, bint is_row, Py_ssize_t crossing_line,
+                              Py_ssize_t k) noexcept nogil:
+    return own_term(grid, cells, not is_row, crossing_line, k)
+
+
 cdef inline void push_block(const Grid *grid, Line *line, Py_ssize_t block, cost_t least) noexcept nogil:
     cdef cost_t *leasts = <cost_t *>grid.leasts
     while line.tail > line.head and leasts[line.tail - 1] >= least:
@@ -98,44 +108,6 @@ cdef inline void push_block(const Grid *grid, Line *line, Py_ssize_t block, cost
     line.tail += 1
 
 
-cdef inline void sweep(const Grid *grid, Line *queue, bint is_row, Py_ssize_t fixed, Py_ssize_t first,
-                       Py_ssize_t count, cost_t never, cost_t *out) noexcept nogil:
-    # Writes the front's term for `count` cells: along row `fixed` from column `first`, or up column
-    # `fixed` from row `first`. `out` is indexed by step for a row, and by step * TILE for a column.
-    cdef const cost_t *cells = <const cost_t *>grid.cells
-    cdef const cost_t *leasts = <const cost_t *>grid.leasts
-    cdef Py_ssize_t step = 0, stride = 1 if is_row else TILE, bit, k = 0
-    cdef cost_t term, least
-    cdef Line line = queue[0]
-    while step < count:
-        term = never
-        if line.opened:
-            bit = lowest_bit(line.opened)
-            k = line.block * TILE + (bit if is_row else TILE - 1 - bit)
-            term = lower_term(grid, cells, fixed, k) if is_row else higher_term(grid, cells, k, fixed)
-        if line.head < line.tail and leasts[line.head] <= term:
-            line.block = grid.blocks[line.head]
-            line.head += 1
-            line.opened, least = 0, never
-            for bit in range(TILE - 1, -1, -1):
-                k = line.block * TILE + (bit if is_row else TILE - 1 - bit)
-                term = lower_term(grid, cells, fixed, k) if is_row else higher_term(grid, cells, k, fixed)
-                line.opened = line.opened << 1 | (term < least)
-                least = min(least, term)
-        elif not line.opened or term >= (higher_term(grid, cells, k, first + count - 1) if is_row
-                                         else lower_term(grid, cells, first - count + 1, k)):
-            while step < count:  # the other side only grows, and it fits even at the last cell
-                out[step * stride] = term
-                step += 1
-        else:
-            while term >= (higher_term(grid, cells, k, first + step) if is_row
-                           else lower_term(grid, cells, first - step, k)):
-                out[step * stride] = term
-                step += 1
-            line.opened &= line.opened - 1
-    queue[0] = line
-
-
 cdef inline int compare_sides(const Grid *grid, const cost_t *cells, Py_ssize_t lo, Py_ssize_t k,
                               Py_ssize_t hi) noexcept nogil:
     # The sign of L(k) - H(k), which never falls as k rises. Equal prices are left out: they might round.
@@ -143,6 +115,52 @@ cdef inline int compare_sides(const Grid *grid, const cost_t *cells, Py_ssize_t 
     if (<const cost_t *>grid.failing)[k] != (<const cost_t *>grid.passing)[k]:
         lower, higher = lower_term(grid, cells, lo, k), higher_term(grid, cells, k, hi)
     return (lower > higher) - (lower < higher)
+
+
+cdef inline void sweep(const Grid *grid, Line *line, bint is_row, Py_ssize_t fixed, Py_ssize_t first,
+                       Py_ssize_t count, cost_t never, cost_t *out) noexcept nogil:
+    # Writes the front's term for `count` cells: along row `fixed` from column `first`, or up column
+    # `fixed` from row `first`. `out` is indexed by step for a row, and by step * TILE for a column.
+    cdef Grid g = grid[0]
+    cdef const cost_t *cells = <const cost_t *>g.cells
+    cdef Py_ssize_t step = 0, stride = 1 if is_row else TILE, way = 1 if is_row else -1, bit, k
+    cdef Py_ssize_t last = first + way * (count - 1), origin = line.origin
+    cdef uint64_t opened = line.opened
+    cdef cost_t term, least, rival
+    while True:
+        rival = (<const cost_t *>g.leasts)[line.head] if line.head < line.tail else never
+        while opened:
+            k = origin + way * lowest_bit(opened)
+            term = own_term(&g, cells, is_row, fixed, k)
+            if term >= rival:
+                opened = 0
+            elif step == 0 and term >= other_term(&g, cells, is_row, last, k):
+                break
+            else:
+                while step < count and term >= other_term(&g, cells, is_row, first + way * step, k):
+                    out[step * stride] = term
+                    step += 1
+                if step == count:
+                    break
+                opened &= opened - 1
+        if opened:
+            break
+        term = rival
+        if line.head == line.tail:
+            break
+        origin = g.blocks[line.head] * TILE + (0 if is_row else TILE - 1)
+        if (compare_sides(&g, cells, fixed, origin, last) >= 0 if is_row
+                else compare_sides(&g, cells, last, origin, fixed) <= 0):
+            break  # none of this block leaves yet, so it stays shut
+        line.head += 1
+        least = never
+        for bit in range(TILE - 1, -1, -1):
+            term = own_term(&g, cells, is_row, fixed, origin + way * bit)
+            opened = 2 * opened + (term < least)
+            least = min(least, term)
+    line.opened, line.origin = opened, origin
+    for step in range(step, count):  # the other side only grows, and it fits even at the last cell
+        out[step * stride] = term
 
 
 cdef inline void try_guess(const Grid *grid, Py_ssize_t lo, Py_ssize_t k, Py_ssize_t base, Py_ssize_t count,
@@ -163,13 +181,14 @@ cdef void fill_tile(const Grid *grid, Line *rows, Line *columns, Py_ssize_t top,
     cdef const cost_t *failing = <const cost_t *>grid.failing + base
     cdef cost_t[TILE * TILE] by_columns
     cdef cost_t[TILE] best, least_higher
-    cdef cost_t least_lower, price, cost
+    cdef cost_t least_lower, price, cost, least_failing = never
     cdef cost_t *row
     cdef cost_t *other
     cdef Py_ssize_t j, k, lo, last = top + TILE - 1
     for j in range(count):
         sweep(grid, &columns[j], False, base + 1 + j, last, TILE, never, &by_columns[j])
         least_higher[j] = never
+        least_failing = min(least_failing, failing[j])
     for lo in range(last, top - 1, -1):
         row = cells + grid.starts[lo] + base + 1
         for j in range(TILE * <Py_ssize_t>sizeof(cost_t) // 64):
@@ -185,17 +204,26 @@ cdef void fill_tile(const Grid *grid, Line *rows, Line *columns, Py_ssize_t top,
                 best[j] = min(best[j], least_higher[j])
         else:
             for k in range(lo, last + 1):
-                try_guess(grid, lo, k, base, count, &best[0])
+                if lower_term(grid, cells, lo, k) < best[count - 1]:
+                    try_guess(grid, lo, k, base, count, &best[0])
 
-        least_lower, cost = never, cells[grid.starts[lo] + base]
-        if compare_sides(grid, cells, lo, base, base + count) >= 0:  # and L of every near-column one
+        # Near-column guesses read this very row. Most often none is cheap enough to change it.
+        cost = cells[grid.starts[lo] + base]
+        least_lower = never
+        if least_failing + cost >= best[count - 1]:
+            for j in range(count):
+                row[j] = best[j]
+            for j in range(count):
+                least_lower = min(least_lower, <cost_t>(failing[j] + row[j - 1]))
+        elif compare_sides(grid, cells, lo, base, base + count) >= 0:  # L is the cost of each of them
             for j in range(count):
                 least_lower = min(least_lower, <cost_t>(failing[j] + cost))
                 cost = row[j] = min(best[j], least_lower)
         else:
             for j in range(count):
                 least_lower = min(least_lower, <cost_t>(failing[j] + cost))
-                try_guess(grid, lo, base + j, base, count, &best[0])
+                if failing[j] + cost < best[count - 1]:
+                    try_guess(grid, lo, base + j, base, count, &best[0])
                 cost = row[j] = best[j]
         push_block(grid, &rows[lo - top], base // TILE, least_lower)
     for j in range(count):

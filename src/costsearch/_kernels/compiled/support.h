@@ -12,7 +12,11 @@
 #if defined(__GNUC__) || defined(__clang__)
 static inline int lowest_bit(uint64_t word) { return __builtin_ctzll(word); }
 static inline int highest_bit(uint64_t word) { return 63 ^ __builtin_clzll(word); }
-#define prefetch(address) __builtin_prefetch(address)
+/* Without the empty statement, GCC deletes calls to a function that does nothing but prefetch. */
+static inline void prefetch(const void *address) {
+  __builtin_prefetch(address);
+  __asm__ volatile("");
+}
 #elif defined(_M_X64) || defined(_M_ARM64)
 #include <intrin.h>
 static inline int lowest_bit(uint64_t word) {

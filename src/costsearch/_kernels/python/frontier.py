@@ -126,7 +126,9 @@ class _Frontier:
         while guess <= previous_end and guess < next_start - 1:
             self.work += 1
             partner = self.ends.at_or_after(guess)
-            if (self.next[guess] > partner or self.next[guess] == self.n) and self.start_of[partner] not in fresh:
+            if (self.next[guess] > partner or self.next[guess] == self.n) and self.start_of[
+                partner
+            ] not in fresh:
                 self.offer(budget + self.passing[guess], self.start_of[partner], end, guess)
             guess = self.next[guess]
 

@@ -3,7 +3,7 @@
 A guess scores (information / price)^2 * scale, where `price` is its mean price here and `scale` the plain
 mean of its two prices. With one price that is information^2 / price, which leans nearer the middle than
 the plain ratio does; with two it keeps the ratio's lopsided split. The constants were fitted against the
-exact method on the benchmark's families.
+exact method on the benchmark's families. A free hit is priced like a paid one, which measured better.
 """
 
 from itertools import accumulate
@@ -42,7 +42,7 @@ def choose(
             information += _bits(beside)
         information += _FENCE_CREDIT * beside
         scale = passing[k] / 2 + failing[k] / 2
-        price = max(failing[k] * (below[k - lo + hit_pays] / total) + passing[k] * higher, _LEAST_SHARE * scale)
+        price = max(failing[k] * (below[k - lo + 1] / total) + passing[k] * higher, _LEAST_SHARE * scale)
         return (information / price * (scale / price * information) if price else inf), information
 
     return max(from_middle(lo, hi), key=score)

@@ -12,7 +12,9 @@ from costsearch._kernels._buffers import Guesses, Numbers, Report, row_start
 from costsearch._kernels.python._trees import from_middle, grow
 
 
-def fill_by_queues(passing: Numbers, failing: Numbers, free_hit: bool, cells: Numbers, report: Report) -> None:
+def fill_by_queues(
+    passing: Numbers, failing: Numbers, free_hit: bool, cells: Numbers, report: Report
+) -> None:
     """O(n^2), provided that failing[k] - passing[k] never falls.
 
     Then L - H rises with k, so H is the cost of the early guesses and L of the late ones. The crossing
@@ -68,7 +70,9 @@ def fill_by_scans(passing: Numbers, failing: Numbers, free_hit: bool, cells: Num
     for hi in range(1, n + 1):
         guess = hi - 1
         least_passing = passing[guess]
-        column[guess] = cells[row_start(n, guess) + hi] = 0 if free_hit else max(passing[guess], failing[guess])
+        column[guess] = cells[row_start(n, guess) + hi] = (
+            0 if free_hit else max(passing[guess], failing[guess])
+        )
         for lo in reversed(range(hi - 1)):
             row = row_start(n, lo)
             least_passing = min(least_passing, passing[lo])
@@ -100,7 +104,8 @@ def tree(passing: Numbers, failing: Numbers, cells: Numbers) -> Guesses:
         return next(
             k
             for k in from_middle(lo, hi)
-            if max(failing[k] + cells[row + k], passing[k] + cells[row_start(n, k + 1) + hi]) <= cells[row + hi]
+            if max(failing[k] + cells[row + k], passing[k] + cells[row_start(n, k + 1) + hi])
+            <= cells[row + hi]
         )
 
     return grow(0, n, choose)

@@ -115,3 +115,13 @@ def check_by_playing(plan):
     free_hit = isinstance(problem, cs.Game) and not problem.pay_for_hit
     assert max(map(len, paths)) - free_hit == plan.max_probes
     return paths
+
+
+def frontier_by_blocks(problem, block_bits, most_work=10**9):
+    """The frontier kernel's own result, with blocks small enough for a small problem to have many."""
+    model = problem._model
+    buffers = model.prices(model.typecode(model.ceiling))
+    one_price = model.failing is model.passing
+    return _kernels.twins.frontier.solve(
+        *buffers, one_price, model.free_hit, most_work, 10**9, None, block_bits
+    )

@@ -6,7 +6,7 @@ import pickle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import FAMILIES, MODELS, on_both, prices, using
+from support import FAMILIES, MODELS, frontier_by_blocks, on_both, prices, using
 
 import costsearch as cs
 from costsearch import _kernels
@@ -91,23 +91,22 @@ def test_tables_across_tile_edges(family, n):
 
 
 @pytest.mark.parametrize("model", ["game", "bisection", "fail cost"])
-@pytest.mark.parametrize("family", ["digits", "up", "zeros"])
-def test_the_frontier_gives_up_at_the_same_step(family, model):
-    problem = MODELS[model](prices(family, 60), prices("digits", 60, seed=1))._model
-    arguments = (*problem.prices("q"), model != "fail cost", problem.free_hit)
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("block_bits", [1, 3, 12])
+def test_the_frontier_takes_the_same_steps(family, model, block_bits):
+    problem = MODELS[model](prices(family, 41), prices("digits", 41, seed=1))
+    compiled, python = on_both(lambda: frontier_by_blocks(problem, block_bits))
+    assert compiled == python
 
-    def least_work():
-        too_little, enough = 0, 10**6
-        while enough - too_little > 1:
-            work = (too_little + enough) // 2
-            if _kernels.twins.frontier.solve(*arguments, work, 10**9, None):
-                enough = work
-            else:
-                too_little = work
-        return enough
-
-    compiled, python = on_both(least_work)
-    assert 60 < compiled == python < 10**6
+    too_little, enough = 0, 10**6
+    while enough - too_little > 1:
+        work = (too_little + enough) // 2
+        too_little, enough = (
+            (too_little, work) if frontier_by_blocks(problem, block_bits, work) else (work, enough)
+        )
+    with using("python"):
+        assert frontier_by_blocks(problem, block_bits, too_little) is None
+        assert frontier_by_blocks(problem, block_bits, enough) == compiled
 
 
 def test_a_pickle_loads_on_the_other_back_end():
@@ -124,5 +123,5 @@ def test_twins_have_the_same_signatures(name):
     for function_name, function in inspect.getmembers(twin, inspect.isfunction):
         if function.__module__ == twin.__name__ and not function_name.startswith("_"):
             compiled = inspect.signature(getattr(getattr(_kernels.twins, name), function_name)).parameters
-            required = [key for key, value in compiled.items() if value.default is value.empty]
-            assert required == list(inspect.signature(function).parameters)
+            shared = [key for key in compiled if key != "vector_path"]
+            assert shared == list(inspect.signature(function).parameters)

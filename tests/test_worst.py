@@ -1,10 +1,11 @@
 """The interval and frontier methods, against the oracles and each other."""
 
+import json
 import random
 
 import pytest
 from oracles import Rules
-from support import FAMILIES, MODELS, check_by_playing, nodes, prices
+from support import FAMILIES, MODELS, check_by_playing, frontier_by_blocks, nodes, prices
 
 import costsearch as cs
 
@@ -129,3 +130,17 @@ def test_published_figures():
     samples = {(1, 1, 1): 2, (1,) * 4: 3, (1,) * 7: 3, (1,) * 6 + (9,): 10, (8, 24, 12, 6): 42}
     for cost, want in samples.items():
         assert {cs.solve(cs.Bisection(len(cost), cost), method=m).worst_cost for m in METHODS} == {want}
+
+
+@pytest.mark.parametrize("model", ["game", "bisection"])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_frontier_with_blocks_of_any_size(family, model):
+    for n in (3, 5, 33, 70):
+        problem = MODELS[model](prices(family, n), None)
+        table = cs.cost_table(problem)
+        for block_bits in (1, 2, 3, 5):
+            cost, guesses = frontier_by_blocks(problem, block_bits)
+            stored = json.loads(cs.midpoint(problem).to_json()) | {"guesses": list(guesses)}
+            plan = cs.Strategy.from_json(json.dumps(stored))
+            assert cost == plan.worst_cost == table[1, n]
+            assert all(table.options(lo, hi)[k - lo] == table[lo, hi] for lo, hi, k in nodes(plan))

@@ -4,25 +4,26 @@ A budget is 64 bits: an integer, or the bits of a float, which sort as the float
 negative. The caller promises that a budget plus a price fits.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
-from costsearch._kernels.compiled.arena cimport Arena, allocate, allocate_zeros, free_arena, new_arena
-from costsearch._kernels.compiled.offers cimport Chunk, Offer, Queue, new_queue, push, recycle, take_cheapest
+from costsearch._kernels.compiled.arena cimport Arena, allocate, free_arena, new_arena
+from costsearch._kernels.compiled.holders cimport GUESS_BITS, Log, new_log, record, write_tree
+from costsearch._kernels.compiled.offers cimport (
+    Chunk, Offer, Queue, clear, new_queue, push, recycle, take_cheapest,
+)
 from costsearch._kernels.compiled.positions cimport (
-    Positions, add, at_or_after, at_or_before, discard, has, new_positions,
+    Positions, add, at_or_after, at_or_before, discard, has, new_positions, reset,
 )
 from costsearch._kernels.compiled.support cimport (
-    Pulse, beat, bits_of, double_of, grow, highest_bit, new_pulse, prefetch,
+    WORK_BETWEEN_POLLS, Pulse, bits_of, double_of, highest_bit, new_pulse, poll,
 )
 
 from costsearch._kernels._buffers import new_tree, typecode_of
 
 cdef enum:
     OPEN = -1
-    WORK_PER_STEP = 30
-    PAGE = 1024
-    GUESS_BITS = 24
+    WORK_PER_STEP = 40
 
 
 cdef struct Site:  # what is known about one position, on one cache line
@@ -31,19 +32,7 @@ cdef struct Site:  # what is known about one position, on one cache line
     int32_t next
     int32_t end_of
     int32_t start_of
-    uint32_t round_found  # of the range that ends here
-    uint32_t ranges_found
-
-
-cdef struct Found:
-    int32_t start
-    int32_t end
-    int32_t guess
-
-
-cdef struct Page:
-    Page *next
-    Found[PAGE] found
+    uint64_t round_found  # of the range that ends here
 
 
 cdef struct Cover:
@@ -52,28 +41,50 @@ cdef struct Cover:
 
 
 cdef struct Frontier:
+    # The stretch in hand: one block, or everything.
+    Py_ssize_t base
     Py_ssize_t n
+    const uint64_t *failing
+    int block_bits  # while the blocks are being joined, and otherwise 0
+    Queue *queue
+    Queue *exports  # while a block is being solved, and otherwise NULL
+    int32_t near  # ranges that start by `near`, or end from `far`, have been exported
+    int32_t far
+
     bint one_price
     bint floats
-    const uint64_t *failing
     Site *sites
     Cover *covers
     Positions starts
     Positions ends
-    Queue *queue
-    Arena *arena
-    Page *first_page
-    Page *last_page
-    size_t found_count
-    Py_ssize_t widest
-    uint64_t budget
-    uint32_t round
+    uint64_t round
     int64_t work
+    Log log
+
     Pulse pulse
+    double done  # the share of all the work before this stretch, and this stretch's own
+    double share
+    double ceiling
+    int32_t widest
 
 
-cdef inline uint64_t after_paying(Frontier *f, uint64_t price) noexcept nogil:
-    return bits_of(double_of(f.budget) + double_of(price)) if f.floats else f.budget + price
+cdef inline int offer(Frontier *f, uint64_t price, int32_t start, int32_t end, int32_t guess) except -1 nogil:
+    if f.block_bits and start >> f.block_bits == (end - 1) >> f.block_bits:
+        return 0
+    cdef uint64_t budget = f.queue.budget
+    return push(f.queue, bits_of(double_of(budget) + double_of(price)) if f.floats else budget + price,
+                start, end, guess)
+
+
+cdef inline double as_double(Frontier *f, uint64_t amount) noexcept nogil:
+    return double_of(amount) if f.floats else <double><int64_t>amount
+
+
+cdef inline int beat(Frontier *f, int64_t steps) except -1 nogil:
+    f.pulse.work += WORK_PER_STEP * steps
+    if f.pulse.work >= WORK_BETWEEN_POLLS:
+        poll(&f.pulse, f.done + f.share * max(as_double(f, f.queue.budget) / f.ceiling, <double>f.widest / f.n))
+    return 0
 
 
 cdef inline bint beats(Frontier *f, Py_ssize_t rival, Py_ssize_t guess) noexcept nogil:
@@ -83,17 +94,16 @@ cdef inline bint beats(Frontier *f, Py_ssize_t rival, Py_ssize_t guess) noexcept
             and (rival > guess or rival_pass < own_pass or rival_fail < own_fail))
 
 
-cdef int prepare(Frontier *f, const uint64_t *passing, bint free_hit) except -1 nogil:
+cdef void prepare(Frontier *f, const uint64_t *passing, bint free_hit) noexcept nogil:
     cdef Py_ssize_t k, rival, n = f.n
-    f.sites = <Site *>allocate_zeros(f.arena, (n + 2) * sizeof(Site))
-    f.covers = <Cover *>allocate(f.arena, 0 if f.one_price else n * sizeof(Cover))
-    f.queue = new_queue(f.arena)
-    f.first_page = f.last_page = <Page *>allocate(f.arena, sizeof(Page))
-    new_positions(&f.starts, n, f.arena)
-    new_positions(&f.ends, n, f.arena)
+    reset(&f.starts, n)
+    reset(&f.ends, n)
+    f.round += 1
+    f.near, f.far, f.widest = 1 + free_hit, <int32_t>(n - 1 - free_hit), 0
     for k in range(n + 1):
         f.sites[k].end_of = <int32_t>(k + free_hit)
         f.sites[k].start_of = <int32_t>(k - free_hit)
+        f.sites[k].round_found = f.round
         if k + free_hit <= n:
             add(&f.starts, k)
             add(&f.ends, k + free_hit)
@@ -110,7 +120,6 @@ cdef int prepare(Frontier *f, const uint64_t *passing, bint free_hit) except -1 
         while rival < n and beats(f, k, rival):
             rival = f.sites[rival].next
         f.sites[k].next = <int32_t>rival
-    return 0
 
 
 cdef inline bint insert(Frontier *f, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
@@ -142,16 +151,14 @@ cdef inline int join(Frontier *f, Py_ssize_t start, Py_ssize_t end, Py_ssize_t p
         f.work += 1
         partner = at_or_before(&f.starts, guess + 1)
         if sites[guess].previous + 1 < partner:
-            push(f.queue, Offer(after_paying(f, sites[guess].passing), <int32_t>start,
-                                sites[partner].end_of, <int32_t>guess))
+            offer(f, sites[guess].passing, <int32_t>start, sites[partner].end_of, <int32_t>guess)
         guess = sites[guess].previous
     guess = start - 1 if start > 0 else f.n
     while guess <= previous_end and guess < next_start - 1:
         f.work += 1
         partner = at_or_after(&f.ends, guess)
         if (sites[guess].next > partner or sites[guess].next == f.n) and sites[partner].round_found != f.round:
-            push(f.queue, Offer(after_paying(f, sites[guess].passing), sites[partner].start_of,
-                                <int32_t>end, <int32_t>guess))
+            offer(f, sites[guess].passing, sites[partner].start_of, <int32_t>end, <int32_t>guess)
         guess = sites[guess].next
     return 0
 
@@ -166,8 +173,7 @@ cdef int cover(Frontier *f, Py_ssize_t guess, Py_ssize_t last, Py_ssize_t start,
         f.work += 1
         if guess == champion or not beats(f, champion, guess):
             passing, failing = f.sites[guess].passing, f.failing[guess]
-            push(f.queue, Offer(after_paying(f, failing if is_lower else passing), <int32_t>start,
-                                <int32_t>end, <int32_t>guess))
+            offer(f, failing if is_lower else passing, <int32_t>start, <int32_t>end, <int32_t>guess)
             if max(passing, failing) <= max(f.sites[champion].passing, f.failing[champion]):
                 champion = guess
         guess = f.sites[guess].previous if is_lower else f.sites[guess].next
@@ -184,181 +190,136 @@ cdef inline int announce(Frontier *f, Py_ssize_t start, Py_ssize_t end) except -
     return cover(f, max(start - 1, 0), min(next_start - 2, end - 1), OPEN, end)
 
 
-cdef inline int record(Frontier *f, const Offer *offer) except -1 nogil:
-    f.last_page.found[f.found_count % PAGE] = Found(offer.start, offer.end, offer.guess)
-    f.found_count += 1
-    if f.found_count % PAGE == 0:
-        f.last_page.next = <Page *>allocate(f.arena, sizeof(Page))
-        f.last_page = f.last_page.next
-    f.sites[offer.start].ranges_found += 1
-    f.widest = max(f.widest, <Py_ssize_t>(offer.end - offer.start))
+cdef inline bint complete(Frontier *f, Offer *side) noexcept nogil:
+    # Notes the side that a one-sided offer covers, and fills in the other if that is known.
+    cdef Cover *known = &f.covers[side.guess]
+    if side.end == OPEN:
+        known.start, side.end = side.start, known.end
+    else:
+        known.end, side.start = side.end, known.start
+    return side.start != OPEN and side.end != OPEN
+
+
+cdef inline int export(Frontier *f, Py_ssize_t start, Py_ssize_t end) except -1 nogil:
+    return push(f.exports, f.queue.budget, <int32_t>(f.base + start), <int32_t>(f.base + end), OPEN)
+
+
+cdef int export_reached(Frontier *f) except -1 nogil:
+    cdef Py_ssize_t at
+    while f.near <= f.sites[0].end_of and f.near < f.n:
+        at = f.near = f.near + 1
+        if has(&f.starts, at):
+            export(f, at, f.sites[at].end_of)
+    while f.far >= f.sites[f.n].start_of and f.far > 0:
+        at = f.far = f.far - 1
+        if has(&f.ends, at):
+            export(f, f.sites[at].start_of, at)
     return 0
 
 
-cdef inline bint complete(Frontier *f, Offer *offer) noexcept nogil:
-    # Notes the side that a one-sided offer covers, and fills in the other if that is known.
-    cdef Cover *known = &f.covers[offer.guess]
-    if offer.end == OPEN:
-        known.start, offer.end = offer.start, known.end
-    else:
-        known.end, offer.start = offer.end, known.start
-    return offer.start != OPEN and offer.end != OPEN
-
-
-cdef inline void fetch_sites(void *sites, const Offer *offer) noexcept nogil:
-    prefetch(<Site *>sites + max(offer.start, 1) - 1)
-    prefetch(<Site *>sites + offer.start + 1)
-    prefetch(<Site *>sites + offer.guess)
-    prefetch(<Site *>sites + offer.end + 1)
-
-
-cdef inline void look_ahead(Frontier *f, const Chunk *chunk, Py_ssize_t index) noexcept nogil:
-    # In a long round, fetches the sites of the next chunk, and the chunk after it.
-    chunk = chunk.next
-    if chunk:
-        if index < chunk.count:
-            fetch_sites(f.sites, &chunk.offers[index])
-        if chunk.next:
-            prefetch(<const char *>chunk.next + index * sizeof(Offer))
-
-
-cdef inline int next_round(Frontier *f, double fraction) except -1 nogil:
-    cdef Chunk *cheapest = take_cheapest(f.queue, &f.budget, fetch_sites, f.sites)
+cdef inline int next_round(Frontier *f) except -1 nogil:
+    cdef Chunk *cheapest = take_cheapest(f.queue)
     cdef Chunk *chunk = cheapest
-    cdef Offer *offer
+    cdef Offer *new
     cdef Py_ssize_t index, taken
     cdef int64_t work
+    cdef bint at_edge = False
     f.round += 1
     while chunk:
         taken = 0
         for index in range(chunk.count):
-            look_ahead(f, chunk, index)
-            offer = &chunk.offers[index]
-            if (f.one_price or complete(f, offer)) and insert(f, offer.start, offer.end):
-                chunk.offers[taken] = offer[0]
+            new = &chunk.offers[index]
+            if (f.one_price or complete(f, new)) and insert(f, new.start, new.end):
+                chunk.offers[taken] = new[0]
                 taken += 1
-        beat(&f.pulse, WORK_PER_STEP * chunk.count, fraction)
-        chunk.count = taken
+        beat(f, chunk.count)
+        chunk.count = <int32_t>taken
         chunk = chunk.next
     chunk = cheapest
     while chunk:
-        work = f.work
         for index in range(chunk.count):
-            look_ahead(f, chunk, index)
-            offer = &chunk.offers[index]
-            if f.sites[offer.start].end_of == offer.end and has(&f.starts, offer.start):
-                record(f, offer)
-                announce(f, offer.start, offer.end)
-        beat(&f.pulse, WORK_PER_STEP * (f.work - work), fraction)
+            new = &chunk.offers[index]
+            if f.sites[new.start].end_of == new.end and has(&f.starts, new.start):
+                if new.guess != OPEN:
+                    record(&f.log, f.base + new.start, f.base + new.end, f.base + new.guess)
+                if f.exports and (new.start <= f.near or new.end >= f.far):
+                    export(f, new.start, new.end)
+                    at_edge = True
+                f.widest = max(f.widest, new.end - new.start)
+                work = f.work
+                announce(f, new.start, new.end)
+                beat(f, f.work - work)
         chunk = recycle(f.queue, chunk)
-    return 0
+    return export_reached(f) if at_edge else 0
 
 
 cdef int search(Frontier *f, const uint64_t *passing, bint free_hit, int64_t most_work) except -1 nogil:
-    # Returns whether it reached the whole range within `most_work`.
-    cdef Py_ssize_t k, n = f.n
-    cdef uint64_t dearest = 1
+    # Returns whether it reached the whole stretch within `most_work`.
+    cdef Py_ssize_t k
     prepare(f, passing, free_hit)
-    for k in range(n):
-        dearest = max(dearest, passing[k], f.failing[k])
-    cdef double per_budget = 1 / (max(as_double(f, dearest), 1e-300) * (highest_bit(n) + 1))
-    cdef double per_width = 1.0 / n
-    for k in range(n + 1 - free_hit):
+    for k in range(f.n + 1 - free_hit):
         announce(f, k, k + free_hit)
-        beat(&f.pulse, WORK_PER_STEP, 0.0)
-    while f.sites[0].end_of < n:
+        beat(f, 1)
+    while f.sites[0].end_of < f.n:
         if f.work > most_work:
             return False
-        next_round(f, max(as_double(f, f.budget) * per_budget, f.widest * per_width))
+        next_round(f)
     return True
 
 
-cdef inline double as_double(Frontier *f, uint64_t amount) noexcept nogil:
-    return double_of(amount) if f.floats else <double><int64_t>amount
+cdef int search_by_blocks(Frontier *f, const uint64_t *passing, bint free_hit, int block_bits,
+                          int64_t most_work, Arena *arena) except -1 nogil:
+    cdef Py_ssize_t k, n = f.n, block = <Py_ssize_t>1 << block_bits
+    cdef const uint64_t *failing = f.failing
+    cdef uint64_t dearest = 1
+    for k in range(n):
+        dearest = max(dearest, passing[k], failing[k])
+    f.ceiling, f.share = as_double(f, dearest) * (highest_bit(n) + 1), 1
+    f.sites = <Site *>allocate(arena, (n + 1) * sizeof(Site))
+    f.covers = <Cover *>allocate(arena, 0 if f.one_price else n * sizeof(Cover))
+    f.queue = new_queue(arena)
+    new_log(&f.log, arena)
+    new_positions(&f.starts, n, arena)
+    new_positions(&f.ends, n, arena)
+    if f.one_price and n > block:
+        f.exports = new_queue(arena)
+        while f.base < n:
+            f.n, f.failing = min(block, n - f.base), failing + f.base
+            f.done, f.share = 0.5 * f.base / n, 0.5 * f.n / n
+            if not search(f, passing + f.base, free_hit, most_work):
+                return False
+            clear(f.queue)
+            f.base += block
+        f.exports.spare = f.queue.spare
+        f.base, f.n, f.failing, f.done, f.share = 0, n, failing, 0.5, 0.5
+        f.queue, f.exports, f.block_bits = f.exports, NULL, block_bits
+    return search(f, passing, free_hit, most_work)
 
 
-cdef packed struct Holder:
-    uint64_t rank  # how early it was found, above its guess: the first found has the highest rank
-    int32_t end
-
-
-cdef struct Holders:
-    Py_ssize_t n
-    Holder *by_start
-    size_t *stops  # where each start's run in by_start ends
-    Py_ssize_t admitted
-    uint64_t *best  # a Fenwick tree: best[e] is the top rank among ends e..e + lowest bit of e
-    Pulse *pulse
-
-
-cdef Py_ssize_t choose(void *context, Py_ssize_t lo, Py_ssize_t hi) except -1 nogil:
-    cdef Holders *h = <Holders *>context
-    cdef size_t index
-    cdef Py_ssize_t end
-    cdef uint64_t rank
-    while h.admitted <= lo:
-        for index in range(h.stops[h.admitted - 1] if h.admitted else 0, h.stops[h.admitted]):
-            rank, end = h.by_start[index].rank, h.by_start[index].end
-            while end > lo and h.best[end] < rank:
-                h.best[end] = rank
-                end &= end - 1
-        h.admitted += 1
-    rank = 0
-    while hi <= h.n:
-        rank = max(rank, h.best[hi])
-        hi += hi & -hi
-    beat(h.pulse, 200, 1.0)
-    return rank & ((1 << GUESS_BITS) - 1)
-
-
-cdef int write_tree(Frontier *f, int32_t *guesses) except -1 nogil:
-    cdef Holders h = Holders(f.n, NULL, NULL, 0, NULL, &f.pulse)
-    h.by_start = <Holder *>allocate(f.arena, f.found_count * sizeof(Holder))
-    h.stops = <size_t *>allocate(f.arena, f.n * sizeof(size_t))
-    h.best = <uint64_t *>allocate_zeros(f.arena, (f.n + 1) * sizeof(uint64_t))
-    cdef size_t index, first = 0, total = 0
-    cdef Py_ssize_t start
-    for start in range(f.n):
-        h.stops[start] = total
-        total += f.sites[start].ranges_found
-    cdef Page *page = f.first_page
-    cdef Found *found
-    while first < total:  # a counting sort
-        for index in range(min(total - first, <size_t>PAGE)):
-            found = &page.found[index]
-            h.by_start[h.stops[found.start]] = Holder(
-                <uint64_t>(total - first - index) << GUESS_BITS | <uint64_t>found.guess, found.end)
-            h.stops[found.start] += 1
-        first += PAGE
-        if first < total:
-            page = page.next
-        beat(&f.pulse, 10 * PAGE, 1.0)
-    return grow(guesses, 0, f.n, choose, &h)
-
-
-def solve(passing, failing, bint one_price, bint free_hit, int64_t most_work, int64_t most_memory, report):
+def solve(passing, failing, bint one_price, bint free_hit, int64_t most_work, int64_t most_memory, report,
+          int block_bits=12):
     cdef const uint64_t[::1] passing_bits = memoryview(passing).cast("B").cast("Q")
     cdef const uint64_t[::1] failing_bits = memoryview(failing).cast("B").cast("Q")
     cdef Py_ssize_t n = passing_bits.shape[0]
-    if not 0 < n == failing_bits.shape[0] < 1 << GUESS_BITS:
+    if not 0 < n == failing_bits.shape[0] < (1 << GUESS_BITS) - 1 or not 0 < block_bits <= GUESS_BITS:
         raise ValueError("the buffers' sizes do not match")
     guesses = new_tree(n)
     cdef int32_t[::1] slots = guesses
     cdef Arena arena = new_arena(most_memory)
-    cdef bint finished
+    cdef uint64_t budget
     cdef Frontier f
     memset(&f, 0, sizeof(f))
     f.n, f.one_price, f.floats, f.failing = n, one_price, typecode_of(passing) == "d", &failing_bits[0]
-    f.arena, f.pulse = &arena, new_pulse(report)
+    f.pulse = new_pulse(report)
     try:
         with nogil:
-            finished = search(&f, &passing_bits[0], free_hit, most_work)
-            if finished:
-                write_tree(&f, &slots[0])
+            if not search_by_blocks(&f, &passing_bits[0], free_hit, block_bits, most_work, &arena):
+                with gil:
+                    return None
+            budget = f.queue.budget
+            write_tree(&f.log, n, &slots[0], &f.pulse)
     finally:
         free_arena(&arena)
-    if not finished:
-        return None
     if f.floats:
-        return double_of(f.budget), guesses
-    return f.budget, guesses
+        return double_of(budget), guesses
+    return budget, guesses

@@ -6,13 +6,12 @@
 from libc.stdint cimport int32_t, uint64_t
 
 from costsearch._kernels.compiled.arena cimport Arena, allocate, allocate_zeros
-from costsearch._kernels.compiled.support cimport highest_bit, lowest_bit, prefetch
+from costsearch._kernels.compiled.support cimport highest_bit, lowest_bit
 
 cdef enum:
     CHUNK = 42  # just under a kilobyte
     WORDS = 32
     BUCKETS = 64 * WORDS  # 256 for each byte
-    SOON = 64  # chunks: a bucket no larger than this is used up before it leaves the cache
 
 
 cdef struct Offer:
@@ -33,7 +32,6 @@ cdef struct Bucket:
     Chunk *last
     uint64_t least
     uint64_t most
-    size_t chunks
 
 
 cdef struct Queue:
@@ -43,9 +41,6 @@ cdef struct Queue:
     Bucket[BUCKETS] buckets
     Chunk *spare
     Arena *arena
-
-
-ctypedef void (*Fetch)(void *context, const Offer *offer) noexcept nogil
 
 
 cdef inline Queue *new_queue(Arena *arena) except NULL nogil:
@@ -62,9 +57,9 @@ cdef inline Chunk *recycle(Queue *queue, Chunk *chunk) noexcept nogil:
     return following
 
 
-cdef inline int push(Queue *queue, Offer offer) except -1 nogil:
-    cdef size_t shift = highest_bit((offer.budget ^ queue.budget) | 1) & ~7
-    cdef size_t index = shift << 5 | (offer.budget >> shift & 255)
+cdef inline int push(Queue *queue, uint64_t budget, int32_t start, int32_t end, int32_t guess) except -1 nogil:
+    cdef size_t shift = highest_bit((budget ^ queue.budget) | 1) & ~7
+    cdef size_t index = shift << 5 | (budget >> shift & 255)
     cdef Bucket *bucket = &queue.buckets[index]
     cdef Chunk *chunk = bucket.last
     if not chunk or chunk.count == CHUNK:
@@ -76,40 +71,50 @@ cdef inline int push(Queue *queue, Offer offer) except -1 nogil:
         chunk.next, chunk.count = NULL, 0
         if bucket.last:
             bucket.last.next = chunk
-            bucket.chunks += 1
         else:
-            bucket[0] = Bucket(chunk, chunk, offer.budget, offer.budget, 1)
+            bucket.first, bucket.least, bucket.most = chunk, budget, budget
             queue.filled[index >> 6] |= <uint64_t>1 << (index & 63)
             queue.filled_words |= <uint64_t>1 << (index >> 6)
         bucket.last = chunk
-    chunk.offers[chunk.count] = offer
+    cdef Offer *offer = &chunk.offers[chunk.count]
+    offer.budget, offer.start, offer.end, offer.guess = budget, start, end, guess
     chunk.count += 1
-    bucket.least = min(bucket.least, offer.budget)
-    bucket.most = max(bucket.most, offer.budget)
+    bucket.least = min(bucket.least, budget)
+    bucket.most = max(bucket.most, budget)
     return 0
 
 
-cdef inline Chunk *take_cheapest(Queue *queue, uint64_t *budget, Fetch fetch, void *context) except NULL nogil:
-    # Removes every offer at the least budget; there must be one. `fetch` sees offers whose turn is near.
-    cdef size_t word, index
-    cdef Bucket bucket
+cdef inline Bucket *take_bucket(Queue *queue) noexcept nogil:
+    cdef size_t word = lowest_bit(queue.filled_words)
+    cdef Bucket *bucket = &queue.buckets[word << 6 | lowest_bit(queue.filled[word])]
+    queue.filled[word] &= queue.filled[word] - 1
+    queue.filled_words ^= <uint64_t>(queue.filled[word] == 0) << word
+    bucket.last = NULL
+    return bucket
+
+
+cdef inline Chunk *take_cheapest(Queue *queue) except NULL nogil:
+    # Removes every offer at the least budget, which becomes queue.budget. There must be one.
+    cdef Py_ssize_t index
+    cdef Bucket *bucket
     cdef Chunk *chunk
+    cdef Offer *offer
     while True:
-        word = lowest_bit(queue.filled_words)
-        index = word << 6 | lowest_bit(queue.filled[word])
-        queue.filled[word] &= queue.filled[word] - 1
-        queue.filled_words ^= <uint64_t>(queue.filled[word] == 0) << word
-        bucket = queue.buckets[index]
-        queue.buckets[index].last = NULL
-        queue.budget = budget[0] = bucket.least
+        bucket = take_bucket(queue)
+        chunk, queue.budget = bucket.first, bucket.least
         if bucket.least == bucket.most:
-            return bucket.first
-        chunk = bucket.first
+            return chunk
         while chunk:
-            for index in range(<size_t>chunk.count):
-                if chunk.next:
-                    prefetch(&chunk.next.offers[index])
-                if bucket.chunks <= SOON:
-                    fetch(context, &chunk.offers[index])
-                push(queue, chunk.offers[index])
+            for index in range(chunk.count):
+                offer = &chunk.offers[index]
+                push(queue, offer.budget, offer.start, offer.end, offer.guess)
             chunk = recycle(queue, chunk)
+
+
+cdef inline void clear(Queue *queue) noexcept nogil:
+    cdef Chunk *chunk
+    while queue.filled_words:
+        chunk = take_bucket(queue).first
+        while chunk:
+            chunk = recycle(queue, chunk)
+    queue.budget = 0

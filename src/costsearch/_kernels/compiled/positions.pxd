@@ -1,8 +1,9 @@
 # A set of positions 0..n below 2^24, as a tree of 64-bit words: a bit says that the word below has one.
 
 from libc.stdint cimport uint64_t
+from libc.string cimport memset
 
-from costsearch._kernels.compiled.arena cimport Arena, allocate_zeros
+from costsearch._kernels.compiled.arena cimport Arena, allocate
 from costsearch._kernels.compiled.support cimport highest_bit, lowest_bit
 
 cdef enum:
@@ -13,13 +14,23 @@ cdef struct Positions:
     uint64_t *words[LEVELS]
 
 
+cdef inline size_t level_bytes(size_t n, int level) noexcept nogil:
+    return (((n + 1) >> 6 * (level + 1)) + 1) * sizeof(uint64_t)
+
+
 cdef inline int new_positions(Positions *p, size_t n, Arena *arena) except -1 nogil:
-    # It starts with n + 1, so that at_or_after always finds something.
     cdef int level
     for level in range(LEVELS):
-        p.words[level] = <uint64_t *>allocate_zeros(arena, (((n + 1) >> 6 * (level + 1)) + 1) * 8)
-    add(p, n + 1)
+        p.words[level] = <uint64_t *>allocate(arena, level_bytes(n, level))
     return 0
+
+
+cdef inline void reset(Positions *p, size_t n) noexcept nogil:
+    # Leaves only n + 1, so that at_or_after always finds something.
+    cdef int level
+    for level in range(LEVELS):
+        memset(p.words[level], 0, level_bytes(n, level))
+    add(p, n + 1)
 
 
 cdef inline bint has(const Positions *p, size_t position) noexcept nogil:

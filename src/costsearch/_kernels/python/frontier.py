@@ -2,6 +2,9 @@
 
 A range here is (start, end): the candidates start..end, without end. Guess k joins a range that holds
 (.., k) to one that holds (k + 1, ..). Ranges are found in order of cost, as in Dijkstra's algorithm.
+
+With one price, each block of candidates is solved first, alone, which keeps the compiled twin in the
+cache. A last search then finds only the ranges that cross from one block into another.
 """
 
 from array import array
@@ -13,7 +16,7 @@ from typing import Any
 from costsearch._kernels._buffers import Guesses, Numbers, OverMemoryLimit, Report
 from costsearch._kernels.python._trees import grow
 
-_OPEN = -1  # the missing end of an offer that covers only one side of its guess
+_OPEN = -1  # the missing end of a one-sided offer, or the guess of a range that is on record already
 _BYTES_PER_CANDIDATE, _BYTES_PER_RANGE, _BYTES_PER_OFFER = 120, 20, 200
 
 _Offer = tuple[int, int, int]  # start, end, guess
@@ -46,7 +49,9 @@ class _Frontier:
         self.start_of = array("i", range(-free_hit, n + 1 - free_hit))
         self.covered_from, self.covered_to = array("i", [_OPEN]) * n, array("i", [_OPEN]) * n
         self.previous, self.next = self._skips()
-        self.found = array("i")  # start, end, guess of every maximal range, cheapest first
+        self.free_hit = free_hit
+        self.block_bits = 0  # when set, only offers that cross from one block into another are made
+        self.near, self.far = 1 + free_hit, n - 1 - free_hit
         self.offers: dict[Any, list[_Offer]] = {}
         self.budgets: list[Any] = []
         self.waiting = self.work = 0
@@ -71,6 +76,8 @@ class _Frontier:
         return previous, following
 
     def offer(self, budget: Any, start: int, end: int, guess: int) -> None:
+        if self.block_bits and guess != _OPEN and start >> self.block_bits == (end - 1) >> self.block_bits:
+            return
         if budget not in self.offers:
             self.offers[budget] = []
             heappush(self.budgets, budget)
@@ -145,9 +152,30 @@ class _Frontier:
                     champion = guess
             guess = skips[guess]
 
-    def memory(self) -> int:
-        ranges = len(self.found) // 3
-        return _BYTES_PER_CANDIDATE * self.n + _BYTES_PER_RANGE * ranges + _BYTES_PER_OFFER * self.waiting
+    def at_edges(self, new: list[_Offer]) -> Iterator[tuple[int, int]]:
+        """The ranges that have just come within one guess of the first range, or of the last."""
+        yield from ((start, end) for start, end, _ in new if start <= self.near or end >= self.far)
+        while self.near <= self.end_of[0] and self.near < self.n:
+            self.near += 1
+            if self.starts.flags[self.near]:
+                yield self.near, self.end_of[self.near]
+        while self.far >= self.start_of[self.n] and self.far > 0:
+            self.far -= 1
+            if self.ends.flags[self.far]:
+                yield self.start_of[self.far], self.far
+
+    def rounds(self) -> Iterator[tuple[Any, list[_Offer]]]:
+        """Each budget with its new ranges, from the free ones until one range holds everything."""
+        budget = 0 * self.passing[0]
+        new = [(start, start + self.free_hit, _OPEN) for start in range(self.n + 1 - self.free_hit)]
+        while True:
+            fresh = {start for start, _, _ in new}
+            for start, end, _ in new:
+                self.announce(budget, start, end, fresh)
+            yield budget, new
+            if self.end_of[0] == self.n:
+                return
+            budget, new = self.next_round()
 
 
 def solve(
@@ -158,6 +186,7 @@ def solve(
     most_work: int,
     most_memory: int,
     report: Report,
+    block_bits: int = 12,
 ) -> tuple[Any, Guesses] | None:
     """The least worst cost and its tree, or None after more than `most_work` steps.
 
@@ -165,29 +194,41 @@ def solve(
     steps, but each counts its own memory, and raises OverMemoryLimit at `most_memory` bytes.
     """
     n = len(passing)
-    if _BYTES_PER_CANDIDATE * n > most_memory:
+    if _BYTES_PER_CANDIDATE * n + _BYTES_PER_OFFER * n * (1 if one_price else 2) > most_memory:
         raise OverMemoryLimit
-    frontier = _Frontier(passing, failing, one_price, free_hit)
-    budget = 0 * passing[0]
-    new = [(start, start + free_hit, _OPEN) for start in range(n + 1 - free_hit)]
+    whole, block = _Frontier(passing, failing, one_price, free_hit), 1 << block_bits
+    bases = range(0, n, block) if one_price and n > block else range(0)
+    whole.block_bits = block_bits if bases else 0
+    found = array("i")  # start, end, guess of every maximal range, in the order found
     ceiling = max(max(passing), max(failing)) * n.bit_length() or 1
-    widest = reported = 0
-    while frontier.end_of[0] < n:
-        fresh = {start for start, _, _ in new}
-        for start, end, _ in new:
-            frontier.announce(budget, start, end, fresh)
-            widest = max(widest, end - start)
-            if frontier.memory() > most_memory:
+    work = reported = 0
+
+    for stage in [*bases, None]:
+        if stage is None:
+            frontier, base, done, share = whole, 0, 0.5 if bases else 0.0, 0.5 if bases else 1.0
+        else:
+            prices = passing[stage : stage + block]
+            frontier, base = _Frontier(prices, prices, one_price, free_hit), stage
+            done, share = base / n / 2, len(prices) / n / 2
+        frontier.work, widest = work, 0
+        for budget, new in frontier.rounds():
+            for start, end, guess in new:
+                if guess != _OPEN:
+                    found.extend((base + start, base + end, base + guess))
+                    widest = max(widest, end - start)
+            if frontier is not whole and widest:
+                for start, end in frontier.at_edges(new):
+                    whole.offer(budget, base + start, base + end, _OPEN)
+            work, waiting = frontier.work, frontier.waiting + whole.waiting * (frontier is not whole)
+            if work > most_work and frontier.end_of[0] < frontier.n:
+                return None
+            held = _BYTES_PER_CANDIDATE * n + _BYTES_PER_RANGE * len(found) // 3 + _BYTES_PER_OFFER * waiting
+            if held > most_memory:
                 raise OverMemoryLimit
-        if frontier.work > most_work:
-            return None
-        if report and frontier.work > reported + 5000:
-            reported = frontier.work
-            report(max(budget / ceiling, widest / n))
-        budget, new = frontier.next_round()
-        for found in new:
-            frontier.found.extend(found)
-    return budget, _tree(n, frontier.found)
+            if report and work > reported + 5000:
+                reported = work
+                report(done + share * max(budget / ceiling, widest / frontier.n))
+    return budget, _tree(n, found)
 
 
 def _tree(n: int, found: "array[int]") -> Guesses:

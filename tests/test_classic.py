@@ -52,7 +52,7 @@ def test_published_figures():
 @pytest.mark.compiled
 def test_beside_powers_of_two():
     amounts = cs.money_amounts(2**20 + 2)
-    for power in range(2, 45):
+    for power in range(2, 57):
         beside = range(2**power - 2, 2**power + 3)
         costs = [cs.get_money_amount(n) for n in beside]
         assert costs == sorted(set(costs))
@@ -62,7 +62,7 @@ def test_beside_powers_of_two():
 @pytest.mark.compiled
 @pytest.mark.parametrize(
     "numbers",
-    [range(1, 2**24), range(1, 10**9 + 1), range(8 * 10**11, 10**12), range(98 * 10**15, 10**17 + 1)],
+    [range(1, 2**24), range(1, 10**9 + 1), range(8 * 10**11, 10**12), range(1, 10**17 + 1)],
     ids=str,
 )
 def test_the_back_ends_agree_at_large_n(numbers):
@@ -71,7 +71,7 @@ def test_the_back_ends_agree_at_large_n(numbers):
 
 
 def test_a_large_strategy_spends_its_worst_cost_and_no_more(backend):
-    n = 10**9 if backend == "compiled" else 10**6
+    n = 10**17 if backend == "compiled" else 10**9
     plan = cs.solve(cs.Game(n))
     rng = random.Random(0)
     for secret in [1, n, *(rng.randint(1, n) for _ in range(20))]:
@@ -91,7 +91,6 @@ def test_a_large_strategy_spends_its_worst_cost_and_no_more(backend):
     assert spent(plan.path(lo)) == plan.worst_cost
 
 
-@pytest.mark.compiled
 def test_the_limit_itself():
     # The figure comes from a separate implementation, in C++, without the one-descent shortcut.
     assert cs.get_money_amount(10**17) == 5079624805041963063

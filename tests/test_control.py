@@ -16,7 +16,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and fo
 
 # Each takes far longer than a test would wait, on either back end.
 ENDLESS = {
-    "scans": "cs.cost_table(cs.Bisection(9000, range(9000, 0, -1), fail_cost=lambda k: 50 * k + k % 2 * 99), {})",
+    "scans": "cs.cost_table(cs.Bisection(9000, range(9000, 0, -1), fail_cost=lambda k: k - k % 2), {})",
     "frontier": "cs.solve(cs.Bisection(200_000, range(200_000)), {})",
     "expected": "cs.solve(cs.Game(12_000), 'expected', threads=2, {})",
     "amounts": "cs.money_amounts(5 * 10**7, {})",
@@ -66,8 +66,8 @@ def test_the_progress_bar(capsys):
 @posix_only
 @pytest.mark.parametrize(
     "call",
-    [*ENDLESS.values(), "cs.cost_table(cs.Game(40_000))", "cs.get_money_amount(10**17)"],
-    ids=[*ENDLESS, "queues", "classic"],
+    [*ENDLESS.values(), "cs.cost_table(cs.Game(40_000))"],
+    ids=[*ENDLESS, "queues"],
 )
 def test_ctrl_c_stops_a_kernel(call):
     # The signal comes from another thread, which can run only if the kernel lets go of the GIL. The
@@ -75,16 +75,16 @@ def test_ctrl_c_stops_a_kernel(call):
     script = f"""
 import os, signal, threading, costsearch as cs
 signal.signal(signal.SIGINT, signal.default_int_handler)
-def interrupt(name, call):
+def interrupt(call):
     def wrapper(*arguments):
         threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
         return call(*arguments)
     return wrapper
 twins = cs._kernels.twins
 for module, names in [(twins.interval, "fill_by_queues fill_by_scans"), (twins.frontier, "solve"),
-                      (twins.expected, "fill"), (twins.classic, "worst_cost fill_amounts")]:
+                      (twins.expected, "fill"), (twins.classic, "fill_amounts")]:
     for name in names.split():
-        setattr(module, name, interrupt(name, getattr(module, name)))
+        setattr(module, name, interrupt(getattr(module, name)))
 {call.format("")}
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)

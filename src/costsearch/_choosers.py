@@ -10,15 +10,13 @@ from costsearch._errors import check_explicit
 from costsearch._kernels import Guesses
 from costsearch._model import Model, finite
 
-NO_NOTE = -1
-
 
 class Span(NamedTuple):
-    """Positions lo..hi, without hi, and whatever the chooser noted when it split their parent."""
+    """Positions lo..hi, without hi, and the place of their subtree in the whole tree's preorder."""
 
     lo: int
     hi: int
-    note: int = NO_NOTE
+    place: int = 0
 
 
 class Split(NamedTuple):
@@ -27,8 +25,9 @@ class Split(NamedTuple):
     higher: Span
 
 
-def _split(span: Span, guess: int, lower_note: int = NO_NOTE, higher_note: int = NO_NOTE) -> Split:
-    return Split(guess, Span(span.lo, guess, lower_note), Span(guess + 1, span.hi, higher_note))
+def _split(span: Span, guess: int) -> Split:
+    lo, hi, place = span
+    return Split(guess, Span(lo, guess, place + 1), Span(guess + 1, hi, place + 1 + guess - lo))
 
 
 class Chooser(ABC):
@@ -58,18 +57,13 @@ class Chooser(ABC):
 
 @dataclass(frozen=True)
 class Listed(Chooser):
-    """A tree held in preorder. A span's note is its place in the list."""
-
     preorder: Guesses
 
     def split(self, model: Model, span: Span) -> Split:
-        place = max(span.note, 0)
-        guess = self.preorder[place]
-        return _split(span, guess, place + 1, place + 1 + guess - span.lo)
+        return _split(span, self.preorder[span.place])
 
     def _guesses(self, model: Model, span: Span) -> Guesses:
-        place = max(span.note, 0)
-        return self.preorder[place : place + span.hi - span.lo]
+        return self.preorder[span.place : span.place + span.hi - span.lo]
 
 
 class Midpoint(Chooser):
@@ -105,25 +99,15 @@ class BySize(Chooser):
         return _split(span, span.lo + self.lower_sizes[span.hi - span.lo])
 
 
-@dataclass(frozen=True)
 class Classic(Chooser):
-    """Prices that rise by one. A span's note is a budget known to be enough, which shortens the search."""
-
-    whole_cost: int
+    """For prices that rise by one."""
 
     def split(self, model: Model, span: Span) -> Split:
-        budget = self.worst_cost(model, span)
         first, top = model.passing[span.lo], model.passing[span.hi - 1]
-        price = _kernels.twins.classic.first_guess(first, top, budget)
-        rest = max(budget - price, NO_NOTE)
-        return _split(span, span.lo + price - first, rest, rest)
+        return _split(span, span.lo + _kernels.twins.classic.first_guess(first, top) - first)
 
     def worst_cost(self, model: Model, span: Span) -> int:
-        if span.hi - span.lo == model.n:
-            return self.whole_cost
-        return _kernels.twins.classic.worst_cost(
-            model.passing[span.lo], model.passing[span.hi - 1], span.note
-        )
+        return _kernels.twins.classic.worst_cost(model.passing[span.lo], model.passing[span.hi - 1])
 
     def _guesses(self, model: Model, span: Span) -> Guesses:
         _kernels.warn_if_slow(20 * (span.hi - span.lo))

@@ -43,9 +43,7 @@ def is_classic(model: Model) -> bool:
 def classic_cost(first: int, top: int) -> int:
     if top > LARGEST_CLASSIC:
         raise TooLargeError(f"the classic game is solved up to 10**17, not {show(top)}; use a smaller range")
-    if top - first > 10**11:
-        _kernels.warn_if_slow(_kernels.SLOW_MICROSECONDS)
-    return _kernels.twins.classic.worst_cost(first, top, -1)
+    return _kernels.twins.classic.worst_cost(first, top)
 
 
 def classic(model: Model) -> Solution:
@@ -54,8 +52,7 @@ def classic(model: Model) -> Solution:
             "method 'classic' solves only a Game on a range of consecutive integers, at the default cost "
             "and without pay_for_hit; use method='auto'"
         )
-    cost = classic_cost(model.passing[0], model.passing[-1])
-    return Solution(Classic(cost), cost)
+    return Solution(Classic(), classic_cost(model.passing[0], model.passing[-1]))
 
 
 def uniform(model: Model, limits: Limits) -> Solution:
@@ -102,8 +99,8 @@ def frontier(model: Model, limits: Limits, report: Report, most_work: int | None
 def worst_table_bytes(model: Model) -> int:
     typecode = model.typecode(model.ceiling, "i")
     cell = {"i": 4, "q": 8, "d": 8}[typecode] if typecode else 8 + sys.getsizeof(model.ceiling)
-    row_queues, column_queues = model.n * model.n * 3 // 16, min(model.n, 64) * model.n * 12
-    return cell * cell_count(model.n) + row_queues + column_queues
+    queues = (model.n + 64) * (40 + (cell + 4) * (model.n // 64 + 1))
+    return cell * cell_count(model.n) + queues
 
 
 def worst_table(model: Model, limits: Limits, report: Report) -> Numbers:

@@ -102,7 +102,8 @@ class Bisection(Problem):
     """The candidates pass up to some point and fail from there on; perhaps all pass, or all fail.
 
     A probe pays `cost` when it passes, and `fail_cost` (default: the same) when it fails. `weights` says
-    how likely each candidate is to be the first to fail, and `none_weight` (default: their mean) that none is.
+    how likely each candidate is to be the first to fail, and `none_weight` that none is (default: the
+    mean of `weights`).
     """
 
     def __init__(

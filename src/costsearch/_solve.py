@@ -79,7 +79,8 @@ def solve_if_quick(problem: Game | Bisection, objective: str) -> Strategy | None
         return solve(problem, objective) if model.n <= most_candidates else None
     if model.is_uniform or _table_work(model) <= most_cells:
         return solve(problem, objective)
-    most_work = most_cells // _CELLS_PER_STEP
+    # With two prices the frontier does not work block by block, so at this size it misses the cache.
+    most_work = most_cells // _CELLS_PER_STEP // (1 if model.failing is model.passing else 5)
     try:
         solution = _methods.frontier(model, Limits(), None, most_work) if model.n < most_work else None
     except TooLargeError:
@@ -131,12 +132,13 @@ def _solve_worst(model: Model, method: str, limits: Limits, meter: Meter) -> Sol
     # so the total is within about twice the better of the two.
     most_work = _table_work(model) // _CELLS_PER_STEP
     try:
-        solution = _methods.frontier(model, limits, meter.stage(0.5), most_work) if model.n > 100 else None
+        solution = _methods.frontier(model, limits, meter.stage(0.5), most_work) if model.n > 64 else None
     except TooLargeError:
         solution = None
     return solution or _methods.interval(model, limits, meter.stage())
 
 
 def _table_work(model: Model) -> int:
-    """The table's time, in cells filled by queues. Scans take longer as the ranges widen."""
-    return _kernels.cell_count(model.n) * (1 if model.crosses_once else 2 + model.n // 100)
+    """The table's time, in cells. Queues are slow near the diagonal, and scans as the ranges widen."""
+    cells = _kernels.cell_count(model.n)
+    return cells + 250 * model.n if model.crosses_once else cells * (2 + model.n // 1500)

@@ -19,7 +19,7 @@ from costsearch._kernels._buffers import (
 
 __all__ = ["Guesses", "Numbers", "OverMemoryLimit", "Report", "cell_count", "new_tree", "row_start", "zeros"]
 
-SLOW_MICROSECONDS = 10**6
+_SLOW_MICROSECONDS = 10**6
 
 _asked = os.environ.get("COSTSEARCH_BACKEND") or "auto"
 if _asked not in ("auto", "compiled", "python"):
@@ -54,7 +54,7 @@ def twins_for(numbers: Numbers) -> ModuleType:
 def warn_if_slow(python_microseconds: int) -> None:
     """Warn, once, before long work on a fallback that nobody asked for."""
     global _owes_warning
-    if _owes_warning and python_microseconds >= SLOW_MICROSECONDS:
+    if _owes_warning and python_microseconds >= _SLOW_MICROSECONDS:
         _owes_warning = False
         warnings.warn(
             f"costsearch is using its much slower pure-Python fallback, because {why_not_compiled}. "

@@ -15,21 +15,21 @@ cdef int64_t LARGEST = 10 ** 17
 
 cdef enum:
     MOST_LEVELS = 56
-    WORK_PER_STEP = 60
+    WORK_PER_NUMBER = 150
 
-# most_discount[levels][turns], written once at import and never again.
-cdef int64_t[MOST_LEVELS + 1][MOST_LEVELS + 3] most_discount
+# By [levels][turns], written once at import and never again. right_loss is what turning right gives up.
+cdef int64_t[MOST_LEVELS + 1][MOST_LEVELS + 3] most_discount, right_loss
 
 
 cdef void tabulate_discounts() noexcept:
-    cdef int64_t levels, turns, half
+    cdef int64_t levels, turns, half, left, right
     for levels in range(1, MOST_LEVELS + 1):
         half = <int64_t>1 << (levels - 1)
         for turns in range(MOST_LEVELS + 2 - levels):
-            most_discount[levels][turns] = max(
-                (levels + turns) * half - 1 + most_discount[levels - 1][turns],
-                1 + 2 * turns * half + most_discount[levels - 1][turns + 1],
-            )
+            left = (levels + turns) * half - 1 + most_discount[levels - 1][turns]
+            right = 1 + 2 * turns * half + most_discount[levels - 1][turns + 1]
+            most_discount[levels][turns] = max(left, right)
+            right_loss[levels][turns] = max(left, right) - right
 
 
 tabulate_discounts()
@@ -53,23 +53,25 @@ cdef inline bint is_shallow(int64_t top, int64_t budget, int64_t levels) noexcep
 
 
 cdef inline int64_t extra_leaves(int64_t levels, int64_t turns, int64_t need) noexcept nogil:
-    if most_discount[levels][turns] < need:
+    cdef int64_t slack = most_discount[levels][turns] - need
+    if slack < 0:
         return 0
-    cdef int64_t leaves = 1, half, right, go_right
-    while levels:
+    # Both next losses are loaded before this turn is known, and the turn is a mask: no branch to miss.
+    cdef int64_t path = 0, loss = right_loss[levels][turns], left_next, right_next, go_left
+    while levels > turns:
         levels -= 1
-        half = <int64_t>1 << levels
-        right = 1 + 2 * turns * half
-        go_right = -<int64_t>(right + most_discount[levels][turns + 1] >= need)  # a mask: no branch to miss
-        need -= (right & go_right) | (((levels + 1 + turns) * half - 1) & ~go_right)
-        leaves += half & go_right
-        turns -= go_right
-    return leaves
+        left_next, right_next = right_loss[levels][turns], right_loss[levels][turns + 1]
+        go_left = -<int64_t>(slack < loss)
+        slack -= loss & ~go_left
+        loss = right_next ^ ((left_next ^ right_next) & go_left)
+        path = 2 * path + 1 + go_left
+        turns += 1 + go_left
+    return (path + 1) << levels
 
 
-cdef int64_t reach(int64_t floor, int64_t top, int64_t budget, Pulse *pulse) noexcept nogil:
+cdef int64_t reach(int64_t floor, int64_t top, int64_t budget) noexcept nogil:
     cdef int64_t levels, first, guess
-    while top > floor:
+    while top > floor and budget < highest_bit(top - floor + 1) * top:
         if budget < top - 1:
             return top
         levels = perfect_levels(top, budget)
@@ -78,18 +80,17 @@ cdef int64_t reach(int64_t floor, int64_t top, int64_t budget, Pulse *pulse) noe
             break
         if is_shallow(top, budget, levels):
             return max(floor, first - extra_leaves(levels, 0, levels * top - budget))
-        guess = least_guess(floor, top, budget, pulse)
+        guess = least_guess(floor, top, budget)
         top = guess - 1
         budget -= guess
     return floor
 
 
-cdef int64_t least_guess(int64_t floor, int64_t top, int64_t budget, Pulse *pulse) noexcept nogil:
+cdef int64_t least_guess(int64_t floor, int64_t top, int64_t budget) noexcept nogil:
     cdef int64_t guess = floor, levels, jump, rounds = budget // top
     if rounds:
         guess = max(floor, min(top - 1, top + 1 - 2 * top // rounds))
     while True:
-        pulse.work += WORK_PER_STEP
         levels = perfect_levels(top, budget - guess)
         jump = top - perfect_size(levels)
         if jump <= guess:
@@ -101,26 +102,21 @@ cdef int64_t least_guess(int64_t floor, int64_t top, int64_t budget, Pulse *puls
             if jump > guess:
                 guess = jump
                 continue
-        jump = reach(guess + 1, top, budget - guess, pulse) - 1
+        jump = reach(guess + 1, top, budget - guess) - 1
         if jump == guess:
             return guess
         guess = jump
 
 
-cdef int64_t least_budget(int64_t first, int64_t top, int64_t enough, Pulse *pulse) except -1 nogil:
+cdef int64_t least_budget(int64_t first, int64_t top) noexcept nogil:
     cdef int64_t guesses = highest_bit(top - first + 1)
-    cdef int64_t too_little = guesses * first - 1, stride = 1, budget
-    if not 0 <= enough < guesses * top:
-        enough = stride = guesses * top
+    cdef int64_t too_little = guesses * first - 1, enough = guesses * top, budget
     while enough - too_little > 1:
-        budget = enough - min(stride, (enough - too_little) // 2)
-        if reach(first, top, budget, pulse) == first:
+        budget = too_little + (enough - too_little) // 2
+        if reach(first, top, budget) == first:
             enough = budget
-            if stride < enough // 8:
-                stride *= 8
         else:
             too_little = budget
-        beat(pulse, WORK_PER_STEP, 0.0)
     return enough
 
 
@@ -130,18 +126,16 @@ cdef int check_range(int64_t first, int64_t top) except -1:
     return 0
 
 
-def worst_cost(int64_t first, int64_t top, int64_t enough):
+# These two take under a millisecond, so they neither poll nor give up the GIL.
+
+def worst_cost(int64_t first, int64_t top):
     check_range(first, top)
-    cdef Pulse pulse = new_pulse(None)
-    with nogil:
-        enough = least_budget(first, top, enough, &pulse)
-    return enough
+    return least_budget(first, top)
 
 
-def first_guess(int64_t first, int64_t top, int64_t budget):
+def first_guess(int64_t first, int64_t top):
     check_range(first, top)
-    cdef Pulse pulse = new_pulse(None)
-    return first if first == top else least_guess(first, top, budget, &pulse)
+    return first if first == top else least_guess(first, top, least_budget(first, top))
 
 
 def fill_amounts(int64_t[::1] amounts not None, report):
@@ -157,7 +151,7 @@ def fill_amounts(int64_t[::1] amounts not None, report):
             while enough - too_little > 1:
                 if not too_little < budget < enough:
                     budget = too_little + (enough - too_little) // 2
-                guess = least_guess(1, top, budget, &pulse)
+                guess = least_guess(1, top, budget)
                 lower_side = guess + amounts[guess - 1]
                 if lower_side <= budget:
                     enough = budget
@@ -168,7 +162,7 @@ def fill_amounts(int64_t[::1] amounts not None, report):
                     budget += stride
                 stride *= 2
             amounts[top] = enough
-            beat(&pulse, 0, <double>top / n)
+            beat(&pulse, WORK_PER_NUMBER, <double>top / n)
 
 
 cdef struct Walk:
@@ -179,7 +173,8 @@ cdef struct Walk:
 cdef Py_ssize_t choose(void *context, Py_ssize_t lo, Py_ssize_t hi) except -1 nogil:
     cdef Walk *walk = <Walk *>context
     cdef int64_t first = walk.first + lo, top = walk.first + hi - 1
-    return least_guess(first, top, least_budget(first, top, -1, &walk.pulse), &walk.pulse) - walk.first
+    beat(&walk.pulse, WORK_PER_NUMBER, 0.0)
+    return least_guess(first, top, least_budget(first, top)) - walk.first
 
 
 def tree(int64_t first, int32_t lo, int32_t hi):

@@ -90,8 +90,9 @@ cdef inline int beat(Frontier *f, int64_t steps) except -1 nogil:
 cdef inline bint beats(Frontier *f, Py_ssize_t rival, Py_ssize_t guess) noexcept nogil:
     cdef uint64_t rival_pass = f.sites[rival].passing, own_pass = f.sites[guess].passing
     cdef uint64_t rival_fail = f.failing[rival], own_fail = f.failing[guess]
-    return (rival_pass <= own_pass and rival_fail <= own_fail
-            and (rival > guess or rival_pass < own_pass or rival_fail < own_fail))
+    cdef bint wins_tie = 2 * (rival & -rival) + (rival > guess) > 2 * (guess & -guess)
+    return ((rival_pass <= own_pass) & (rival_fail <= own_fail)
+            & (wins_tie | (rival_pass < own_pass) | (rival_fail < own_fail)))
 
 
 cdef void prepare(Frontier *f, const uint64_t *passing, bint free_hit) noexcept nogil:
@@ -217,8 +218,21 @@ cdef int export_reached(Frontier *f) except -1 nogil:
     return 0
 
 
+cdef inline void drop_held(void *frontier, Chunk *chunk) noexcept nogil:
+    # About half of all offers are held by now, and so for good. Here that costs no mispredicted branch.
+    cdef Frontier *f = <Frontier *>frontier
+    cdef Py_ssize_t index, kept = 0
+    cdef bint is_new
+    if f.one_price:
+        for index in range(chunk.count):
+            is_new = f.sites[at_or_before(&f.starts, chunk.offers[index].start)].end_of < chunk.offers[index].end
+            chunk.offers[kept] = chunk.offers[index]
+            kept += is_new
+        chunk.count = <int32_t>kept
+
+
 cdef inline int next_round(Frontier *f) except -1 nogil:
-    cdef Chunk *cheapest = take_cheapest(f.queue)
+    cdef Chunk *cheapest = take_cheapest(f.queue, drop_held, f)
     cdef Chunk *chunk = cheapest
     cdef Offer *new
     cdef Py_ssize_t index, taken
@@ -278,7 +292,7 @@ cdef int search_by_blocks(Frontier *f, const uint64_t *passing, bint free_hit, i
     f.sites = <Site *>allocate(arena, (n + 1) * sizeof(Site))
     f.covers = <Cover *>allocate(arena, 0 if f.one_price else n * sizeof(Cover))
     f.queue = new_queue(arena)
-    new_log(&f.log, arena)
+    new_log(&f.log, n, arena)
     new_positions(&f.starts, n, arena)
     new_positions(&f.ends, n, arena)
     if f.one_price and n > block:
@@ -297,7 +311,7 @@ cdef int search_by_blocks(Frontier *f, const uint64_t *passing, bint free_hit, i
 
 
 def solve(passing, failing, bint one_price, bint free_hit, int64_t most_work, int64_t most_memory, report,
-          int block_bits=12):
+          int block_bits=11):
     cdef const uint64_t[::1] passing_bits = memoryview(passing).cast("B").cast("Q")
     cdef const uint64_t[::1] failing_bits = memoryview(failing).cast("B").cast("Q")
     cdef Py_ssize_t n = passing_bits.shape[0]
@@ -317,7 +331,7 @@ def solve(passing, failing, bint one_price, bint free_hit, int64_t most_work, in
                 with gil:
                     return None
             budget = f.queue.budget
-            write_tree(&f.log, n, &slots[0], &f.pulse)
+            write_tree(&f.log, &slots[0], &f.pulse)
     finally:
         free_arena(&arena)
     if f.floats:

@@ -43,6 +43,9 @@ cdef struct Queue:
     Arena *arena
 
 
+ctypedef void (*Sift)(void *context, Chunk *chunk) noexcept nogil
+
+
 cdef inline Queue *new_queue(Arena *arena) except NULL nogil:
     cdef Queue *queue = <Queue *>allocate_zeros(arena, sizeof(Queue))
     queue.arena = arena
@@ -93,8 +96,9 @@ cdef inline Bucket *take_bucket(Queue *queue) noexcept nogil:
     return bucket
 
 
-cdef inline Chunk *take_cheapest(Queue *queue) except NULL nogil:
-    # Removes every offer at the least budget, which becomes queue.budget. There must be one.
+cdef inline Chunk *take_cheapest(Queue *queue, Sift sift, void *context) except NULL nogil:
+    # Removes every offer at the least budget, which becomes queue.budget. `sift` may drop offers on
+    # their way down, so long as one is left in the queue.
     cdef Py_ssize_t index
     cdef Bucket *bucket
     cdef Chunk *chunk
@@ -105,6 +109,7 @@ cdef inline Chunk *take_cheapest(Queue *queue) except NULL nogil:
         if bucket.least == bucket.most:
             return chunk
         while chunk:
+            sift(context, chunk)
             for index in range(chunk.count):
                 offer = &chunk.offers[index]
                 push(queue, offer.budget, offer.start, offer.end, offer.guess)

@@ -26,6 +26,11 @@ def _most_discount() -> list[list[int]]:
     return table
 
 
+def _depth(first: int, top: int) -> int:
+    """The most wrong guesses that binary search makes. No strategy always makes fewer."""
+    return (top - first + 1).bit_length() - 1
+
+
 def _perfect_cost(top: int, levels: int) -> int:
     """The cost of the perfect tree on the 2^levels - 1 numbers that end at `top`."""
     return (levels - 1) * top - ((1 << levels) - 1 - levels)
@@ -47,22 +52,23 @@ def _extra_leaves(levels: int, turns: int, need: int) -> int:
     most = _most_discount()
     if most[levels][turns] < need:
         return 0
-    leaves = 1
-    for below in reversed(range(levels)):
-        half = 1 << below
+    leaves = 0
+    while levels > turns:  # from then on, right is the better turn anyway
+        half = 1 << (levels - 1)
         right = 1 + 2 * turns * half
-        if right + most[below][turns + 1] >= need:
+        if right + most[levels - 1][turns + 1] >= need:
             need -= right
             leaves += half
             turns += 1
         else:
-            need -= (below + 1 + turns) * half - 1
-    return leaves
+            need -= (levels + turns) * half - 1
+        levels -= 1
+    return leaves + (1 << levels)
 
 
 def _reach(floor: int, top: int, budget: int) -> int:
     """The least first >= floor such that first..top can be won within `budget`."""
-    while top > floor:
+    while top > floor and budget < _depth(floor, top) * top:  # or else binary search would do
         if budget < top - 1:
             return top
         levels = _perfect_levels(top, budget)
@@ -100,32 +106,28 @@ def _least_guess(floor: int, top: int, budget: int) -> int:
         guess = jump
 
 
-def worst_cost(first: int, top: int, enough: int) -> int:
-    """The least budget that wins first..top. `enough` is a budget known to, or -1."""
-    guesses = (top - first + 1).bit_length() - 1
-    too_little, stride = guesses * first - 1, 1
-    if not 0 <= enough < guesses * top:
-        enough = stride = guesses * top
-    while enough - too_little > 1:  # gallops down from a given budget, then bisects
-        budget = enough - min(stride, (enough - too_little) // 2)
+def worst_cost(first: int, top: int) -> int:
+    """The least budget that wins first..top."""
+    too_little, enough = _depth(first, top) * first - 1, _depth(first, top) * top
+    while enough - too_little > 1:
+        budget = (too_little + enough) // 2
         if _reach(first, top, budget) == first:
-            enough, stride = budget, 8 * stride
+            enough = budget
         else:
             too_little = budget
     return enough
 
 
-def first_guess(first: int, top: int, budget: int) -> int:
-    """A guess that wins first..top within `budget`, which must be enough."""
-    return first if first == top else _least_guess(first, top, budget)
+def first_guess(first: int, top: int) -> int:
+    """A guess that wins first..top within its least budget."""
+    return first if first == top else _least_guess(first, top, worst_cost(first, top))
 
 
 def fill_amounts(amounts: Numbers, report: Report) -> None:
     """Sets amounts[top], which starts as 0, to the cost of 1..top. Each lower side is a look-up."""
     n = len(amounts) - 1
     for top in range(2, n + 1):
-        too_little, enough = amounts[top - 1] - 1, top - 1 + amounts[top - 2]
-        too_little = max(too_little, top - 2)
+        too_little, enough = max(amounts[top - 1] - 1, top - 2), top - 1 + amounts[top - 2]
         budget, stride = 2 * amounts[top - 1] - amounts[top - 2], 1  # the last step, repeated
         while enough - too_little > 1:
             if not too_little < budget < enough:
@@ -146,8 +148,4 @@ def fill_amounts(amounts: Numbers, report: Report) -> None:
 
 def tree(first: int, lo: int, hi: int) -> Guesses:
     """The tree for positions lo..hi, without hi, where position 0 is the number `first`."""
-
-    def choose(lo: int, hi: int) -> int:
-        return _least_guess(first + lo, first + hi - 1, worst_cost(first + lo, first + hi - 1, -1)) - first
-
-    return grow(lo, hi, choose)
+    return grow(lo, hi, lambda lo, hi: first_guess(first + lo, first + hi - 1) - first)

@@ -57,12 +57,16 @@ class _Frontier:
         self.waiting = self.work = 0
 
     def beats(self, rival: int, guess: int) -> bool:
-        """Whether `rival` is no dearer in either price. The later position wins an exact tie."""
+        """Whether `rival` is no dearer in either price.
+
+        An exact tie goes to the rounder position, so that a few skips cross any run of equal prices.
+        """
         passing, failing = self.passing, self.failing
+        wins_tie = (rival & -rival, rival) > (guess & -guess, guess)
         return bool(
             passing[rival] <= passing[guess]
             and failing[rival] <= failing[guess]
-            and (rival > guess or passing[rival] < passing[guess] or failing[rival] < failing[guess])
+            and (wins_tie or passing[rival] < passing[guess] or failing[rival] < failing[guess])
         )
 
     def _skips(self) -> tuple["array[int]", "array[int]"]:
@@ -186,7 +190,7 @@ def solve(
     most_work: int,
     most_memory: int,
     report: Report,
-    block_bits: int = 12,
+    block_bits: int = 11,
 ) -> tuple[Any, Guesses] | None:
     """The least worst cost and its tree, or None after more than `most_work` steps.
 

@@ -1,0 +1,221 @@
+"""Measures costsearch and the baselines in one run, and prints the table in docs/performance.md.
+
+Needs Linux, a C++17 compiler, NumPy and matplotlib. It takes about five minutes.
+"""
+
+import argparse
+import math
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from workloads import prices
+
+HERE = Path(__file__).parent
+IN_CPP = ("cubic", "classic", "deques", "budgets", "expected", "peak")
+
+
+class Job(NamedTuple):
+    name: str
+    n: int
+    family: str = "ramp"
+    backend: str = "compiled"
+
+
+class Reading(NamedTuple):
+    answer: float
+    seconds: float
+    memory: float
+
+
+class Row(NamedTuple):
+    """`figure` takes the two readings. The target is a floor, or with `at_most` a cap."""
+
+    work: str
+    ours: Job
+    against: str
+    baseline: Job
+    figure: str
+    target: float | None
+    at_most: bool = False
+
+
+FIGURES = {
+    "times as fast": lambda ours, base: base.seconds / ours.seconds,
+    "times the time": lambda ours, base: ours.seconds / base.seconds,
+    "times the memory": lambda ours, base: ours.memory / base.memory,
+    "MB": lambda ours, base: ours.memory / 1e6,
+    "n² bytes": lambda ours, base: ours.memory / 4000**2,
+    "of the peak": lambda ours, base: math.comb(4002, 3) / ours.seconds / base.answer,
+}
+
+
+def classic_rows():
+    cubic, classic = ("cubic Python", Job("cubic Python", 200)), ("`classic`, n = 10⁴", Job("classic", 10**4))
+    for call, job, against, target in [
+        ("`get_money_amount(200)`", Job("get_money_amount", 200), cubic, 50_000),
+        ("the same, fallback", Job("get_money_amount", 200, backend="python"), cubic, 30),
+        ("`get_money_amount(200)`", Job("get_money_amount", 200), ("`cubic`", Job("cubic", 200)), None),
+        ("`get_money_amount(10**4)`", Job("get_money_amount", 10**4), classic, 50_000),
+        ("`get_money_amount(10**9)`", Job("get_money_amount", 10**9), classic, 1000),
+        ("the same, fallback", Job("get_money_amount", 10**9, backend="python"), classic, 4),
+        ("`get_money_amount(10**17)`", Job("get_money_amount", 10**17), classic, 2),
+        ("`solve(Game(10**9)).path(1)`", Job("path", 10**9), classic, 20),
+        ("`money_amounts(200_000)`", Job("money_amounts", 200_000), classic, 50),
+    ]:
+        yield Row(call, job, *against, "times as fast", target)
+
+
+def interval_rows():
+    for family, target in [("random", 8), ("ramp", 3), ("noisy ramp", 3)]:
+        ours, deques = Job("interval", 10**4, family), Job("deques", 10**4, family)
+        yield Row(f"interval, n = 10⁴, {family}", ours, "`deques`", deques, "times as fast", target)
+        if family == "random":
+            yield Row("the same", ours, "`deques`", deques, "times the memory", 0.6, True)
+        for figure in ("times the time", "times the memory"):
+            yield Row("the same", ours, "itself, n = 10³", ours._replace(n=1000), figure, 150, True)
+
+
+def frontier_rows():
+    deques, million = Job("deques", 10**4, "random"), Job("auto", 10**6, "random")
+    yield Row("auto, n = 10⁴, random", million._replace(n=10**4), "`deques`", deques, "times as fast", 200)
+    for family in ("random floats", "random"):
+        ours = million._replace(family=family)
+        yield Row(f"auto, n = 10⁶, {family}", ours, "`deques`, n = 10⁴", deques, "times as fast", 1)
+        yield Row("the same", ours, "", ours, "MB", 500, True)
+    for figure in ("times the time", "times the memory"):
+        yield Row("the same", million, "itself, n = 10⁵", million._replace(n=10**5), figure, 15, True)
+    for family in ("digits", "rising digits"):
+        ours = million._replace(family=family)
+        yield Row(
+            f"auto, n = 10⁶, {family}", ours, "`budgets`", ours._replace(name="budgets"), "times as fast", 1
+        )
+    for method in ("interval", "frontier"):
+        ours = Job("auto", 10**4)
+        yield Row("auto, n = 10⁴, ramp", ours, method, ours._replace(name=method), "times the time", 2, True)
+
+
+def expected_rows():
+    one, small = Job("1 thread", 4000, "random"), Job("1 thread", 300, "random", "python")
+    cubic = Job("expected", 2000, "random")
+    yield Row(
+        "expected, n = 2,000, one thread", one._replace(n=2000), "`expected`", cubic, "times as fast", 25
+    )
+    yield Row("expected, n = 4,000, one thread", one, "`peak`", Job("peak", 1), "of the peak", 0.7)
+    two = one._replace(name="2 threads")
+    yield Row("expected, n = 4,000, two threads", two, "one thread", one, "times as fast", 1.7)
+    yield Row("the same", two, "", two, "n² bytes", 9, True)
+    loop = small._replace(name="expected Python")
+    yield Row("expected, n = 300, fallback", small, "cubic Python", loop, "times as fast", 3)
+    greedy = Job("greedy", 10**6, "random")
+    yield Row("`greedy`, whole tree, n = 10⁶", greedy, "", greedy, "MB", None)
+
+
+ROWS = [*classic_rows(), *interval_rows(), *frontier_rows(), *expected_rows()]
+CURVES = {
+    "The classic game": {
+        "cubic Python": [Job("cubic Python", n) for n in (10, 50, 200)],
+        "cubic C++": [Job("cubic", n) for n in (50, 200, 1000)],
+        "O(n²) C++": [Job("classic", n) for n in (200, 1000, 10**4)],
+        "costsearch, fallback": [Job("get_money_amount", 10**e, backend="python") for e in (1, 4, 9, 17)],
+        "costsearch": [Job("get_money_amount", 10**e) for e in (1, 4, 9, 17)],
+    },
+    "Random prices, worst case": {
+        "O(n²) C++": [Job("deques", n, "random") for n in (100, 1000, 10**4)],
+        "costsearch, interval": [Job("interval", n, "random") for n in (100, 1000, 10**4)],
+        "costsearch": [Job("auto", 10**e, "random") for e in range(2, 7)],
+    },
+}
+
+
+def measure(job, baselines):
+    if job.name in IN_CPP:
+        command, text = [baselines, job.name], " ".join(map(str, prices(job.family, job.n).tolist()))
+    else:
+        command, text = [sys.executable, HERE / "workloads.py", job.name, job.family, str(job.n)], ""
+    environment = os.environ | {"COSTSEARCH_BACKEND": job.backend, "OPENBLAS_NUM_THREADS": "1"}
+    done = subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True, env=environment)
+    return Reading(*map(float, done.stdout.split()))
+
+
+def measure_all(rounds):
+    """Each job's best round. A job runs next to its baseline, so that both meet the same load."""
+    jobs = [job for row in ROWS for job in (row.baseline, row.ours)]
+    jobs += [job for curves in CURVES.values() for curve in curves.values() for job in curve]
+    readings = {job: [] for job in jobs}
+    with tempfile.TemporaryDirectory() as folder:
+        baselines = Path(folder, "baselines")
+        compiler = [os.environ.get("CXX", "c++"), "-O3", "-march=native", "-std=c++17"]
+        subprocess.run([*compiler, HERE / "baselines.cpp", "-o", baselines], check=True)
+        for done in range(rounds):
+            print(f"round {done + 1} of {rounds}", file=sys.stderr)
+            for job, found in readings.items():
+                found.append(measure(job, baselines))
+    return {job: best(*zip(*found, strict=True)) for job, found in readings.items()}
+
+
+def best(answers, seconds, memories):
+    # Only the peak's answer varies.
+    return Reading(max(answers), min(seconds), max(memories))
+
+
+def duration(seconds):
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{rounded(seconds * scale)} {unit}"
+
+
+def rounded(value):
+    return f"{float(f'{value:.3g}'):,.10g}"
+
+
+def table(readings):
+    yield "| Work | Time | Against | Its time | Result | Target |"
+    yield "|---|--:|---|--:|---|---|"
+    for row in ROWS:
+        ours, base = readings[row.ours], readings[row.baseline]
+        if row.ours[1:3] == row.baseline[1:3] and not math.isclose(ours.answer, base.answer, rel_tol=1e-12):
+            raise SystemExit(f"{row.ours} found {ours.answer}, but {row.baseline} found {base.answer}")
+        value, target = FIGURES[row.figure](ours, base), ""
+        if row.target is not None:
+            met = value <= row.target if row.at_most else value >= row.target
+            target = f"{'≤' if row.at_most else '≥'} {rounded(row.target)}{'' if met else ', **missed**'}"
+        its_time = duration(base.seconds) if row.against else ""
+        if row.baseline.name == "peak":
+            its_time = f"{rounded(base.answer / 1e9)} × 10⁹ pairs/s"
+        cells = [row.work, duration(ours.seconds), row.against, its_time, f"{rounded(value)} {row.figure}"]
+        yield f"| {' | '.join([*cells, target])} |"
+
+
+def plot(readings, path):
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(10, 4), layout="constrained")
+    colours = {}
+    for ax, (title, curves) in zip(figure.subplots(1, 2, sharey=True), CURVES.items(), strict=True):
+        for label, jobs in curves.items():
+            colour = colours.setdefault(label, f"C{len(colours)}")
+            ax.loglog(
+                [job.n for job in jobs], [readings[job].seconds for job in jobs], "o-", c=colour, label=label
+            )
+        ax.set(title=title, xlabel="n", ylabel="seconds")
+        ax.label_outer()
+        ax.grid(alpha=0.3)
+        ax.legend()
+    figure.savefig(path, dpi=90)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--plot", default=HERE.parent / "docs" / "images" / "time-against-n.png")
+    args = parser.parse_args()
+    readings = measure_all(args.rounds)
+    print(*table(readings), sep="\n")
+    plot(readings, args.plot)
+
+
+if __name__ == "__main__":
+    main()

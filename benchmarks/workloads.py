@@ -1,0 +1,101 @@
+"""The prices and the calls that are measured. As a script: one measurement, in a process of its own."""
+
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+import costsearch as cs
+
+FAMILIES = {
+    "random": lambda rng, k: rng.integers(1, 10**6, len(k), endpoint=True),
+    "random floats": lambda rng, k: rng.random(len(k)),
+    "digits": lambda rng, k: rng.integers(1, 10, len(k)),
+    "rising digits": lambda rng, k: 1 + 9 * (k - 1) // len(k),
+    "cached or not": lambda rng, k: np.where(rng.random(len(k)) < 0.05, 1, 40),
+    "log-normal": lambda rng, k: rng.lognormal(0, 1.5, len(k)),
+    "nearly flat": lambda rng, k: rng.integers(900, 1101, len(k)),
+    "flat": lambda rng, k: np.ones_like(k),
+    "ramp": lambda rng, k: k,
+    "falling ramp": lambda rng, k: k[::-1],
+    "noisy ramp": lambda rng, k: k * rng.integers(900, 1101, len(k)),
+    "V": lambda rng, k: abs(k - len(k) // 2) + 1,
+    "spikes": lambda rng, k: np.where(rng.random(len(k)) < 0.05, 1000, 1),
+    "half zeros": lambda rng, k: rng.integers(0, 2, len(k)) * rng.integers(1, 100, len(k)),
+    "geometric": lambda rng, k: 2.0 ** (60 * k / len(k)),
+}
+
+
+def prices(family, n):
+    return FAMILIES[family](np.random.default_rng(0), np.arange(1, n + 1))
+
+
+def cubic_python(price):
+    """The game as it is taught."""
+    n = len(price)
+    cost = [[0] * (n + 2) for _ in range(n + 2)]
+    for lo in range(n - 1, 0, -1):
+        for hi in range(lo + 1, n + 1):
+            cost[lo][hi] = min(k + max(cost[lo][k - 1], cost[k + 1][hi]) for k in range(lo, hi))
+    return cost[1][n]
+
+
+def expected_python(price):
+    n, price = len(price), price.tolist()
+    total = [[0.0] * (n + 1) for _ in range(n + 1)]
+    for lo in range(n - 1, -1, -1):
+        for hi in range(lo + 1, n + 1):
+            outcomes = hi - lo + 1.0
+            total[lo][hi] = min(price[k] * outcomes + total[lo][k] + total[k + 1][hi] for k in range(lo, hi))
+    return total[0][n] / (n + 1)
+
+
+def worst(price, method):
+    plan = cs.solve(cs.Bisection(len(price), price), method=method)
+    plan.path(1)
+    return plan.worst_cost
+
+
+def expected(price, threads):
+    return cs.solve(cs.Bisection(len(price), price), "expected", threads=threads).expected_cost
+
+
+# These take n alone, and the others an array of prices.
+OF_N = {
+    "get_money_amount": cs.get_money_amount,
+    "money_amounts": lambda n: cs.money_amounts(n)[n],
+    "path": lambda n: len(cs.solve(cs.Game(n)).path(1)),
+}
+OF_PRICES = {
+    "cubic Python": cubic_python,
+    "expected Python": expected_python,
+    "interval": lambda price: worst(price, "interval"),
+    "frontier": lambda price: worst(price, "frontier"),
+    "auto": lambda price: worst(price, "auto"),
+    "1 thread": lambda price: expected(price, 1),
+    "2 threads": lambda price: expected(price, 2),
+    "greedy": lambda price: cs.greedy(cs.Bisection(len(price), price)).expected_cost,
+}
+
+
+def resident_bytes(field):
+    words = Path("/proc/self/status").read_text().split()
+    return 1024 * int(words[words.index(field) + 1])
+
+
+def main(name, family, n):
+    """Prints the answer, the least seconds of half a second's calls, and the first call's memory."""
+    call, argument = (OF_N[name], n) if name in OF_N else (OF_PRICES[name], prices(family, n))
+    Path("/proc/self/clear_refs").write_text("5")  # the peak starts again from here
+    before, peak, times = resident_bytes("VmRSS:"), None, []
+    while sum(times) < 0.5 and len(times) < 10_000:
+        start = time.perf_counter()
+        answer = call(argument)
+        times.append(time.perf_counter() - start)
+        peak = peak or resident_bytes("VmHWM:")
+    print(answer, min(times), peak - before)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2], int(sys.argv[3]))

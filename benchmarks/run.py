@@ -184,7 +184,7 @@ def table(readings):
             target = f"{'≤' if row.at_most else '≥'} {rounded(row.target)}{'' if met else ', **missed**'}"
         its_time = duration(base.seconds) if row.against else ""
         if row.baseline.name == "peak":
-            its_time = f"{rounded(base.answer / 1e9)} × 10⁹ pairs/s"
+            its_time = f"{rounded(base.answer / 1e9)} billion pairs/s"
         cells = [row.work, duration(ours.seconds), row.against, its_time, f"{rounded(value)} {row.figure}"]
         yield f"| {' | '.join([*cells, target])} |"
 

@@ -42,6 +42,7 @@ FAMILIES = {
     "cached": lambda rng, k, n: 1 if rng.random() < 0.05 else 40,
     "lognormal": lambda rng, k, n: rng.lognormvariate(0, 1.5),
     "nearly flat": lambda rng, k, n: rng.randint(900, 1100),
+    "tiers": lambda rng, k, n: 1 + 3 * k // n,
     "flat": lambda rng, k, n: 7,
     "up": lambda rng, k, n: k + 1,
     "down": lambda rng, k, n: n - k,

@@ -103,12 +103,13 @@ def read_column(name: str, given: Any, candidates: Sequence[Any]) -> Column:
             f"{name} must be a number, a sequence of numbers, a mapping or a function, not {_typed(given)}"
         )
     check_explicit(n, f"{name} for each candidate", _USE_A_RANGE)
+    values: Sequence[Any]
     if isinstance(given, Mapping):
         values = [_look_up(name, given, candidate) for candidate in candidates]
     elif callable(given):
         values = list(map(given, candidates))
     else:
-        values = _listed(name, given, n + 1)
+        values = _copied(given, n) or _listed(name, given, n + 1)
         if len(values) != n:
             count = len(given) if isinstance(given, Sized) else len(values) if len(values) < n else "more"
             raise ValueError(f"{name} must have one number for each of the {n:,} candidates, but has {count}")
@@ -133,9 +134,18 @@ def as_floats(name: str, column: Column) -> Column:
         raise ValueError(f"{name} mixes floats with an integer that overflows a float") from None
 
 
-def _pack(values: list[Any]) -> Column | None:
+def _copied(given: Any, n: int) -> Column | None:
+    """A buffer of n 64-bit numbers, copied whole. A masked array's buffer would hide its gaps."""
+    with suppress(TypeError, ValueError), memoryview(given) as view:
+        typecode = {"l": "q", "q": "q", "d": "d"}.get(view.format)
+        if typecode and (view.shape, view.itemsize) == ((n,), 8) and not hasattr(given, "mask"):
+            return array(typecode, view.tobytes())
+    return None
+
+
+def _pack(values: Sequence[Any]) -> Column | None:
     """The usual case at C speed: None unless the values are all good floats, or all good 64-bit ints."""
-    kinds = set(map(type, values))
+    kinds = {type(values[0])} if isinstance(values, array) else set(map(type, values))
     with suppress(OverflowError):
         if kinds == {int} and min(values) >= 0:
             return array("q", values)

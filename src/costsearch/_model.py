@@ -142,8 +142,9 @@ class Model:
         return {}
 
 
-def largest(column: Column) -> Any:
-    return max(column[0], column[-1]) if isinstance(column, Constant | range) else max(column)
+def largest(column: Column) -> float:
+    most: float = max((column[0], column[-1]) if isinstance(column, Constant | range) else column)
+    return most
 
 
 def finite(total: float) -> float:

@@ -6,25 +6,15 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import NoReturn
 
 from costsearch import _kernels
 from costsearch._version import VERSION
 from costsearch.cli import _bisect, _play, _solve, _table, _tree
-from costsearch.cli._console import note
+from costsearch.cli._console import Parser, note
 
 # Each has add_parser(commands), which sets the default `run` to a function from arguments to exit status.
 _COMMANDS = (_solve, _tree, _table, _play, _bisect)
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
-
-
-class _Parser(argparse.ArgumentParser):
-    def __init__(self, **options: object) -> None:
-        # An abbreviation that works today would break when a later flag shares its prefix.
-        super().__init__(**options, allow_abbrev=False)  # type: ignore[arg-type]
-
-    def error(self, message: str) -> NoReturn:
-        raise ValueError(f"{message} (see '{self.prog} --help')")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -51,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(
+    parser = Parser(
         prog="costsearch",
         description="The cheapest way to search an ordered range when every guess has a price.",
         formatter_class=argparse.RawDescriptionHelpFormatter,

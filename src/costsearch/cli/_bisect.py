@@ -6,7 +6,7 @@ import math
 import re
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 from costsearch._evidence import FAIL, PASS, SKIPPED
 from costsearch._inputs import show
@@ -15,7 +15,7 @@ from costsearch._problem import Bisection
 from costsearch._render._words import printable
 from costsearch._search import SKIP, Search
 from costsearch.cli._bisect_report import METHOD_NOTES, show_plan, show_result
-from costsearch.cli._console import note
+from costsearch.cli._console import Parser, note
 from costsearch.cli._files import add_file_options, load_file, load_range
 from costsearch.cli._probe import CANDIDATE_VARIABLE, SIGNALLED, STOP, Probe, Stopped
 
@@ -30,7 +30,7 @@ COMMAND's exit status: 0 pass, 1-124 fail, 125 skip; any other, or a signal, sto
 This program's: 0 found, 2 bad input, 3 all pass, 4 all fail, 5 ambiguous, 6 stopped, 130 Ctrl-C."""
 
 
-class _ActionParser(argparse.ArgumentParser):
+class _ActionParser(Parser):
     """Splits at the first "--" itself, because argparse's treatment of it varies by release."""
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
@@ -42,9 +42,6 @@ class _ActionParser(argparse.ArgumentParser):
         if parsed.run not in (_run, _tell) and parsed.words:
             self.error(f"unrecognized arguments: {' '.join(parsed.words)}")
         return parsed, []
-
-    def error(self, message: str) -> NoReturn:
-        raise ValueError(f"{message} (see '{self.prog} --help')")
 
 
 def add_parser(commands: Any) -> None:
@@ -60,7 +57,6 @@ def add_parser(commands: Any) -> None:
             name,
             help=summary,
             description=summary,
-            allow_abbrev=False,
             formatter_class=argparse.RawDescriptionHelpFormatter,
             **options,
         )

@@ -1,13 +1,26 @@
 """What every command shares when it talks to a terminal."""
 
+import argparse
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import NoReturn
 
 from costsearch._progress import Progress, progress_bar
 from costsearch._render._words import printable
 
 _LONG_WORK_SECONDS = 0.5
+
+
+class Parser(argparse.ArgumentParser):
+    """Raises ValueError for a bad argument, so that it gets one line like any other bad input."""
+
+    def __init__(self, **options: object) -> None:
+        # An abbreviation that works today would break when a later flag shares its prefix.
+        super().__init__(**options, allow_abbrev=False)  # type: ignore[arg-type]
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see '{self.prog} --help')")
 
 
 def note(message: str) -> None:

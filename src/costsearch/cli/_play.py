@@ -5,14 +5,12 @@ import io
 import random
 import sys
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
-from costsearch._choosers import Classic
 from costsearch._inputs import show
 from costsearch._methods import classic_cost
 from costsearch._problem import Game
-from costsearch._strategy import Strategy
+from costsearch._solve import solve
 from costsearch.cli._console import note
 from costsearch.cli._pictures import standard_screen
 from costsearch.cli._problems import read_n
@@ -73,7 +71,7 @@ class _Round:
         _say(f"A wrong guess costs its own value. Best play pays at most {self._guarantee}.")
 
     def hint(self) -> None:
-        best = _best_play(self.left).first_guess
+        best = solve(Game(self.left)).first_guess
         _say(f"Hint: guess {best}, and you will pay at most {_cost(self.left)} more.")
 
     def answer(self, guess: int) -> None:
@@ -103,7 +101,7 @@ class _Round:
         excess = self._paid - self._guarantee
         margin = f"{abs(excess)} {'over' if excess > 0 else 'under'}" if excess else "exactly"
         _say(f"You paid {self._paid}: {margin} the guarantee of {self._guarantee}.")
-        steps = _best_play(range(1, self.n + 1)).path(self.left[0])
+        steps = solve(Game(self.n)).path(self.left[0])
         route = ", ".join(str(step.guess) for step in steps)
         _say(f"Best play guesses {route} and pays {sum(step.paid for step in steps)}.")
 
@@ -113,7 +111,7 @@ class _Round:
         if risk == least:
             _say(f"Gave away 0: a best guess, which risked {risk}.", indent="  ")
         else:
-            best = _best_play(left).first_guess
+            best = solve(Game(left)).first_guess
             _say(f"Gave away {risk - least}: it risked {risk}, where {best} risks only {least}.", indent="  ")
 
 
@@ -157,13 +155,8 @@ def _read_number(text: str, n: int, name: str) -> int:
     raise ValueError(f"{name} must be a whole number in 1..{n}, not {show(text)}")
 
 
-@lru_cache  # a huge range takes a second or two, and each turn asks for the same few again
 def _cost(numbers: range) -> int:
     return classic_cost(numbers[0], numbers[-1]) if numbers else 0
-
-
-def _best_play(numbers: range) -> Strategy:
-    return Strategy(Game(numbers), Classic(_cost(numbers)))
 
 
 def _span(numbers: range) -> str:

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t, uintptr_t
 from libc.stdlib cimport free
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from costsearch._kernels.compiled.support cimport allocate_pages
 
@@ -51,6 +51,11 @@ cdef inline void *allocate(Arena *arena, size_t size) except NULL nogil:
 
 cdef inline void *allocate_zeros(Arena *arena, size_t size) except NULL nogil:
     return memset(allocate(arena, size), 0, size)
+
+
+cdef inline void *enlarge(Arena *arena, const void *old, size_t size) except NULL nogil:
+    # A copy with twice the room.
+    return memcpy(allocate(arena, 2 * size), old, size)
 
 
 cdef inline void free_arena(Arena *arena) noexcept nogil:

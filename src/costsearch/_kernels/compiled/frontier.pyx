@@ -4,11 +4,11 @@ A budget is 64 bits: an integer, or the bits of a float, which sort as the float
 negative. The caller promises that a budget plus a price fits.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memset
 
-from costsearch._kernels.compiled.arena cimport Arena, allocate, free_arena, new_arena
-from costsearch._kernels.compiled.holders cimport GUESS_BITS, Log, new_log, record, write_tree
+from costsearch._kernels.compiled.arena cimport Arena, allocate, enlarge, free_arena, new_arena
+from costsearch._kernels.compiled.holders cimport GUESS_BITS, Log, new_log, record, repeat, write_tree
 from costsearch._kernels.compiled.offers cimport (
     Chunk, Offer, Queue, clear, new_queue, push, recycle, take_cheapest,
 )
@@ -47,7 +47,9 @@ cdef struct Frontier:
     const uint64_t *failing
     int block_bits  # while the blocks are being joined, and otherwise 0
     Queue *queue
-    Queue *exports  # while a block is being solved, and otherwise NULL
+    Offer *exported  # for the last search, by the block in hand; otherwise NULL
+    size_t exported_count
+    size_t exported_room
     int32_t near  # ranges that start by `near`, or end from `far`, have been exported
     int32_t far
 
@@ -81,9 +83,11 @@ cdef inline double as_double(Frontier *f, uint64_t amount) noexcept nogil:
 
 
 cdef inline int beat(Frontier *f, int64_t steps) except -1 nogil:
+    cdef double fraction
     f.pulse.work += WORK_PER_STEP * steps
     if f.pulse.work >= WORK_BETWEEN_POLLS:
-        poll(&f.pulse, f.done + f.share * max(as_double(f, f.queue.budget) / f.ceiling, <double>f.widest / f.n))
+        fraction = max(as_double(f, f.queue.budget) / f.ceiling, <double>f.widest / f.n)
+        poll(&f.pulse, f.done + f.share * fraction)
     return 0
 
 
@@ -158,7 +162,7 @@ cdef inline int join(Frontier *f, Py_ssize_t start, Py_ssize_t end, Py_ssize_t p
     while guess <= previous_end and guess < next_start - 1:
         f.work += 1
         partner = at_or_after(&f.ends, guess)
-        if (sites[guess].next > partner or sites[guess].next == f.n) and sites[partner].round_found != f.round:
+        if sites[guess].next > min(partner, f.n - 1) and sites[partner].round_found != f.round:
             offer(f, sites[guess].passing, sites[partner].start_of, <int32_t>end, <int32_t>guess)
         guess = sites[guess].next
     return 0
@@ -202,7 +206,12 @@ cdef inline bint complete(Frontier *f, Offer *side) noexcept nogil:
 
 
 cdef inline int export(Frontier *f, Py_ssize_t start, Py_ssize_t end) except -1 nogil:
-    return push(f.exports, f.queue.budget, <int32_t>(f.base + start), <int32_t>(f.base + end), OPEN)
+    if f.exported_count == f.exported_room:
+        f.exported_room *= 2
+        f.exported = <Offer *>enlarge(f.log.arena, f.exported, f.exported_count * sizeof(Offer))
+    f.exported[f.exported_count] = Offer(f.queue.budget, <int32_t>start, <int32_t>end, OPEN)
+    f.exported_count += 1
+    return 0
 
 
 cdef int export_reached(Frontier *f) except -1 nogil:
@@ -221,11 +230,12 @@ cdef int export_reached(Frontier *f) except -1 nogil:
 cdef inline void drop_held(void *frontier, Chunk *chunk) noexcept nogil:
     # About half of all offers are held by now, and so for good. Here that costs no mispredicted branch.
     cdef Frontier *f = <Frontier *>frontier
-    cdef Py_ssize_t index, kept = 0
+    cdef Py_ssize_t index, holder, kept = 0
     cdef bint is_new
     if f.one_price:
         for index in range(chunk.count):
-            is_new = f.sites[at_or_before(&f.starts, chunk.offers[index].start)].end_of < chunk.offers[index].end
+            holder = at_or_before(&f.starts, chunk.offers[index].start)
+            is_new = f.sites[holder].end_of < chunk.offers[index].end
             chunk.offers[kept] = chunk.offers[index]
             kept += is_new
         chunk.count = <int32_t>kept
@@ -256,7 +266,7 @@ cdef inline int next_round(Frontier *f) except -1 nogil:
             if f.sites[new.start].end_of == new.end and has(&f.starts, new.start):
                 if new.guess != OPEN:
                     record(&f.log, f.base + new.start, f.base + new.end, f.base + new.guess)
-                if f.exports and (new.start <= f.near or new.end >= f.far):
+                if f.exported and (new.start <= f.near or new.end >= f.far):
                     export(f, new.start, new.end)
                     at_edge = True
                 f.widest = max(f.widest, new.end - new.start)
@@ -272,7 +282,8 @@ cdef int search(Frontier *f, const uint64_t *passing, bint free_hit, int64_t mos
     cdef Py_ssize_t k
     prepare(f, passing, free_hit)
     for k in range(f.n + 1 - free_hit):
-        announce(f, k, k + free_hit)
+        if not f.block_bits or (k + 2) & ((1 << f.block_bits) - 1) < 4:
+            announce(f, k, k + free_hit)
         beat(f, 1)
     while f.sites[0].end_of < f.n:
         if f.work > most_work:
@@ -281,33 +292,53 @@ cdef int search(Frontier *f, const uint64_t *passing, bint free_hit, int64_t mos
     return True
 
 
-cdef int search_by_blocks(Frontier *f, const uint64_t *passing, bint free_hit, int block_bits,
-                          int64_t most_work, Arena *arena) except -1 nogil:
-    cdef Py_ssize_t k, n = f.n, block = <Py_ssize_t>1 << block_bits
-    cdef const uint64_t *failing = f.failing
+cdef int search_blocks(Frontier *f, const uint64_t *passing, bint free_hit, int block_bits,
+                       int64_t most_work) except -1 nogil:
+    # Solves each block alone, and leaves their exports in the queue. Returns as `search` does.
+    cdef Py_ssize_t n = f.n, block = <Py_ssize_t>1 << block_bits
+    cdef Queue *exports = new_queue(f.log.arena)
+    cdef Offer *sent
+    cdef size_t index
+    cdef int64_t block_work = 0
+    cdef uint32_t block_ranges = 0
+    f.exported, f.exported_room = <Offer *>allocate(f.log.arena, sizeof(Offer)), 1
+    while f.base < n:
+        f.n, f.failing = min(block, n - f.base), passing + f.base
+        f.done, f.share = 0.5 * f.base / n, 0.5 * f.n / n
+        if (f.base and f.n == block and f.work + block_work <= most_work
+                and memcmp(f.failing, f.failing - block, block * sizeof(uint64_t)) == 0):
+            # A long run of one price: this block would take the very steps that the last one took.
+            repeat(&f.log, block_ranges, f.base, block)
+            f.work += block_work
+            beat(f, block_ranges // 8)
+        else:
+            block_work, block_ranges, f.exported_count = f.work, f.log.count, 0
+            if not search(f, f.failing, free_hit, most_work):
+                return False
+            block_work, block_ranges = f.work - block_work, f.log.count - block_ranges
+            clear(f.queue)
+        for index in range(f.exported_count):
+            sent = &f.exported[index]
+            push(exports, sent.budget, <int32_t>(f.base + sent.start), <int32_t>(f.base + sent.end), OPEN)
+        f.base += block
+    exports.spare = f.queue.spare
+    f.base, f.n, f.failing, f.done, f.share = 0, n, passing, 0.5, 0.5
+    f.queue, f.exported, f.block_bits = exports, NULL, block_bits
+    return True
+
+
+cdef int set_up(Frontier *f, const uint64_t *passing, Arena *arena) except -1 nogil:
+    cdef Py_ssize_t k, n = f.n
     cdef uint64_t dearest = 1
     for k in range(n):
-        dearest = max(dearest, passing[k], failing[k])
+        dearest = max(dearest, passing[k], f.failing[k])
     f.ceiling, f.share = as_double(f, dearest) * (highest_bit(n) + 1), 1
     f.sites = <Site *>allocate(arena, (n + 1) * sizeof(Site))
     f.covers = <Cover *>allocate(arena, 0 if f.one_price else n * sizeof(Cover))
     f.queue = new_queue(arena)
     new_log(&f.log, n, arena)
     new_positions(&f.starts, n, arena)
-    new_positions(&f.ends, n, arena)
-    if f.one_price and n > block:
-        f.exports = new_queue(arena)
-        while f.base < n:
-            f.n, f.failing = min(block, n - f.base), failing + f.base
-            f.done, f.share = 0.5 * f.base / n, 0.5 * f.n / n
-            if not search(f, passing + f.base, free_hit, most_work):
-                return False
-            clear(f.queue)
-            f.base += block
-        f.exports.spare = f.queue.spare
-        f.base, f.n, f.failing, f.done, f.share = 0, n, failing, 0.5, 0.5
-        f.queue, f.exports, f.block_bits = f.exports, NULL, block_bits
-    return search(f, passing, free_hit, most_work)
+    return new_positions(&f.ends, n, arena)
 
 
 def solve(passing, failing, bint one_price, bint free_hit, int64_t most_work, int64_t most_memory, report,
@@ -320,20 +351,25 @@ def solve(passing, failing, bint one_price, bint free_hit, int64_t most_work, in
     guesses = new_tree(n)
     cdef int32_t[::1] slots = guesses
     cdef Arena arena = new_arena(most_memory)
-    cdef uint64_t budget
+    cdef uint64_t budget = 0
+    cdef bint finished = True
     cdef Frontier f
     memset(&f, 0, sizeof(f))
     f.n, f.one_price, f.floats, f.failing = n, one_price, typecode_of(passing) == "d", &failing_bits[0]
     f.pulse = new_pulse(report)
     try:
         with nogil:
-            if not search_by_blocks(&f, &passing_bits[0], free_hit, block_bits, most_work, &arena):
-                with gil:
-                    return None
-            budget = f.queue.budget
-            write_tree(&f.log, &slots[0], &f.pulse)
+            set_up(&f, &passing_bits[0], &arena)
+            if one_price and n > 1 << block_bits:
+                finished = search_blocks(&f, &passing_bits[0], free_hit, block_bits, most_work)
+            finished = finished and search(&f, &passing_bits[0], free_hit, most_work)
+            if finished:
+                budget = f.queue.budget
+                write_tree(&f.log, &slots[0], &f.pulse)
     finally:
         free_arena(&arena)
+    if not finished:
+        return None
     if f.floats:
         return double_of(budget), guesses
     return budget, guesses

@@ -2,9 +2,8 @@
 # the first found range to hold it.
 
 from libc.stdint cimport UINT32_MAX, int32_t, uint32_t, uint64_t
-from libc.string cimport memcpy
 
-from costsearch._kernels.compiled.arena cimport Arena, allocate, allocate_zeros, refuse
+from costsearch._kernels.compiled.arena cimport Arena, allocate, allocate_zeros, enlarge, refuse
 from costsearch._kernels.compiled.support cimport Pulse, beat, grow
 
 cdef enum:
@@ -39,19 +38,41 @@ cdef inline int new_log(Log *log, Py_ssize_t n, Arena *arena) except -1 nogil:
     return 0
 
 
-cdef inline int record(Log *log, Py_ssize_t start, Py_ssize_t end, Py_ssize_t guess) except -1 nogil:
+cdef inline Found *numbered(Log *log, uint32_t number) noexcept nogil:
+    return &log.pages[number // PAGE][number % PAGE]
+
+
+cdef inline Found *append(Log *log) except NULL nogil:
     log.count += 1
     cdef size_t page = log.count // PAGE
     if log.count % PAGE == 0:
         if log.count == 0:  # it wrapped, after 48 GiB
             refuse(True)
         if page & (page - 1) == 0:
-            log.pages = <Found **>memcpy(allocate(log.arena, 2 * page * sizeof(Found *)), log.pages,
-                                         page * sizeof(Found *))
+            log.pages = <Found **>enlarge(log.arena, log.pages, page * sizeof(Found *))
         log.pages[page] = <Found *>allocate(log.arena, PAGE * sizeof(Found))
-    cdef Found *found = &log.pages[page][log.count % PAGE]
+    return numbered(log, log.count)
+
+
+cdef inline int record(Log *log, Py_ssize_t start, Py_ssize_t end, Py_ssize_t guess) except -1 nogil:
+    cdef Found *found = append(log)
     found.end, found.guess, found.earlier = <int32_t>end, <int32_t>guess, log.latest[start]
     log.latest[start] = log.count
+    return 0
+
+
+cdef inline int repeat(Log *log, uint32_t count, Py_ssize_t base, Py_ssize_t shift) except -1 nogil:
+    # Records the last `count` ranges again, moved by `shift`. They are all that start in base - shift..base.
+    cdef Found *copy
+    cdef Found *found
+    cdef Py_ssize_t start
+    for _ in range(count):
+        copy = append(log)
+        found = numbered(log, log.count - count)
+        copy.end, copy.guess = <int32_t>(found.end + shift), <int32_t>(found.guess + shift)
+        copy.earlier = found.earlier + count if found.earlier else 0
+    for start in range(base, base + shift):
+        log.latest[start] = log.latest[start - shift] + count if log.latest[start - shift] else 0
     return 0
 
 
@@ -64,7 +85,7 @@ cdef inline Py_ssize_t first_holders_guess(void *context, Py_ssize_t lo, Py_ssiz
     while log.admitted <= lo:  # in preorder, lo never falls
         number = log.latest[log.admitted]
         while number:
-            found = &log.pages[number // PAGE][number % PAGE]
+            found = numbered(log, number)
             rank, end = <uint64_t>(UINT32_MAX - number) << GUESS_BITS | <uint64_t>found.guess, found.end
             if end <= lo + 1:  # earlier ones are shorter still
                 break

@@ -77,6 +77,7 @@ cdef struct Grid:
     const int64_t *starts
     int32_t *blocks
     void *leasts
+    Py_ssize_t lines  # a line's entries are this far apart, so that neighbours' share the cache
 
 
 cdef inline cost_t lower_term(const Grid *grid, const cost_t *cells, Py_ssize_t lo,
@@ -101,11 +102,11 @@ cdef inline cost_t other_term(const Grid *grid, const cost_t *cells, bint is_row
 
 cdef inline void push_block(const Grid *grid, Line *line, Py_ssize_t block, cost_t least) noexcept nogil:
     cdef cost_t *leasts = <cost_t *>grid.leasts
-    while line.tail > line.head and leasts[line.tail - 1] >= least:
-        line.tail -= 1
+    while line.tail > line.head and leasts[line.tail - grid.lines] >= least:
+        line.tail -= grid.lines
     leasts[line.tail] = least
     grid.blocks[line.tail] = <int32_t>block
-    line.tail += 1
+    line.tail += grid.lines
 
 
 cdef inline int compare_sides(const Grid *grid, const cost_t *cells, Py_ssize_t lo, Py_ssize_t k,
@@ -152,7 +153,7 @@ cdef inline void sweep(const Grid *grid, Line *line, bint is_row, Py_ssize_t fix
         if (compare_sides(&g, cells, fixed, origin, last) >= 0 if is_row
                 else compare_sides(&g, cells, last, origin, fixed) <= 0):
             break  # none of this block leaves yet, so it stays shut
-        line.head += 1
+        line.head += g.lines
         least = never
         for bit in range(TILE - 1, -1, -1):
             term = own_term(&g, cells, is_row, fixed, origin + way * bit)
@@ -174,6 +175,12 @@ cdef inline void try_guess(const Grid *grid, Py_ssize_t lo, Py_ssize_t k, Py_ssi
         best[j] = min(best[j], max(lower, <cost_t>(price + higher[j])))
 
 
+cdef inline void fetch_tile_row(const cost_t *first) noexcept nogil:
+    cdef size_t cache_line
+    for cache_line in range(TILE * sizeof(cost_t) // 64 + 1):
+        prefetch(<const char *>first + 64 * cache_line)
+
+
 cdef void fill_tile(const Grid *grid, Line *rows, Line *columns, Py_ssize_t top, Py_ssize_t base,
                     Py_ssize_t count, cost_t never) noexcept nogil:
     # Rows from `top`, columns from base + 1, off the diagonal.
@@ -184,6 +191,7 @@ cdef void fill_tile(const Grid *grid, Line *rows, Line *columns, Py_ssize_t top,
     cdef cost_t least_lower, price, cost, least_failing = never
     cdef cost_t *row
     cdef cost_t *other
+    cdef Line *line
     cdef Py_ssize_t j, k, lo, last = top + TILE - 1
     for j in range(count):
         sweep(grid, &columns[j], False, base + 1 + j, last, TILE, never, &by_columns[j])
@@ -191,9 +199,12 @@ cdef void fill_tile(const Grid *grid, Line *rows, Line *columns, Py_ssize_t top,
         least_failing = min(least_failing, failing[j])
     for lo in range(last, top - 1, -1):
         row = cells + grid.starts[lo] + base + 1
-        for j in range(TILE * <Py_ssize_t>sizeof(cost_t) // 64):
-            prefetch(<char *>(row + count) + 64 * j)
-        sweep(grid, &rows[lo - top], True, lo, base + 1, count, never, &best[0])
+        line = &rows[lo - top]
+        sweep(grid, line, True, lo, base + 1, count, never, &best[0])
+        fetch_tile_row(row + count)
+        if line.opened & (line.opened - 1):  # the front is on the move: fetch the H that it will reach
+            k = min(line.origin + lowest_bit(line.opened) + lo - top, base)
+            fetch_tile_row(cells + grid.starts[k + 1] + base + count)
 
         price, other = (<const cost_t *>grid.passing)[lo], cells + grid.starts[lo + 1] + base + 1
         for j in range(count):
@@ -225,7 +236,7 @@ cdef void fill_tile(const Grid *grid, Line *rows, Line *columns, Py_ssize_t top,
                 if failing[j] + cost < best[count - 1]:
                     try_guess(grid, lo, base + j, base, count, &best[0])
                 cost = row[j] = best[j]
-        push_block(grid, &rows[lo - top], base // TILE, least_lower)
+        push_block(grid, line, base // TILE, least_lower)
     for j in range(count):
         push_block(grid, &columns[j], top // TILE, least_higher[j])
 
@@ -251,17 +262,17 @@ cdef by_queues(const cost_t[::1] passing, const cost_t[::1] failing, bint free_h
     cdef int32_t[::1] blocks = zeros("i", (n + TILE) * tiles)
     cdef cost_t[::1] leasts = zeros(typecode_of(cells.base), (n + TILE) * tiles)
     cdef Line *lines = <Line *>&line_words[0]  # every column's, then those of the rows in hand
-    cdef Grid grid = Grid(&passing[0], &failing[0], &cells[0], &starts[0], &blocks[0], &leasts[0])
+    cdef Grid grid = Grid(&passing[0], &failing[0], &cells[0], &starts[0], &blocks[0], &leasts[0], n + TILE)
     cdef Pulse pulse = new_pulse(report)
     with nogil:
         for index in range(n + 1):
             starts[index] = row_start(n, index)
         for index in range(n):
-            lines[index] = Line(0, 0, index * tiles, index * tiles)
+            lines[index] = Line(0, 0, index, index)
         for band in range(tiles - 1, -1, -1):
             top = band * TILE
             for index in range(n, n + TILE):
-                lines[index] = Line(0, 0, index * tiles, index * tiles)
+                lines[index] = Line(0, 0, index, index)
             fill_diagonal(&grid, top, min(n - top, <Py_ssize_t>TILE), free_hit, never)
             for index in range(band + 1, tiles):
                 base = index * TILE

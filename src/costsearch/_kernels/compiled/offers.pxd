@@ -60,7 +60,8 @@ cdef inline Chunk *recycle(Queue *queue, Chunk *chunk) noexcept nogil:
     return following
 
 
-cdef inline int push(Queue *queue, uint64_t budget, int32_t start, int32_t end, int32_t guess) except -1 nogil:
+cdef inline int push(Queue *queue, uint64_t budget, int32_t start, int32_t end,
+                     int32_t guess) except -1 nogil:
     cdef size_t shift = highest_bit((budget ^ queue.budget) | 1) & ~7
     cdef size_t index = shift << 5 | (budget >> shift & 255)
     cdef Bucket *bucket = &queue.buckets[index]

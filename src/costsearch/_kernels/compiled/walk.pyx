@@ -61,7 +61,8 @@ cdef dearest_path(const int32_t[::1] guesses, const cost_t[::1] passing, const c
             if free_hit and not fold.lower and not fold.higher:
                 costs[fold.slot] = 0
             else:
-                costs[fold.slot] = max(failing[guess] + costs[fold.lower], passing[guess] + costs[fold.higher])
+                costs[fold.slot] = max(failing[guess] + costs[fold.lower],
+                                       passing[guess] + costs[fold.higher])
     return costs[1]
 
 

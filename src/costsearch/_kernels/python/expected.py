@@ -12,7 +12,7 @@ difference of prefix sums, which would lose small weights that follow large ones
 
 from array import array
 from itertools import accumulate
-from operator import add
+from math import inf
 
 from costsearch._kernels._buffers import Guesses, Numbers, Report, row_start
 from costsearch._kernels.python._trees import from_middle, grow
@@ -36,7 +36,11 @@ def fill(
         start = row_start(n, lo)
         row: list[float] = []  # A(lo, k) for falling k
         for hi in range(lo, n + 1):
-            cost = cells[start + hi] = min(map(add, row, columns[hi])) if row else 0.0
+            cost = inf if row else 0.0
+            for lower, higher in zip(row, columns[hi], strict=True):  # faster than min(map(add, ...))
+                if lower + higher < cost:
+                    cost = lower + higher
+            cells[start + hi] = cost
             if hi < n:
                 row.insert(0, cost + failing[hi] * sums[hi - lo + hit_pays])
             if lo > 0:

@@ -9,7 +9,7 @@ cache. A last search then finds only the ranges that cross from one block into a
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from heapq import heappop, heappush
 from typing import Any
 
@@ -112,7 +112,7 @@ class _Frontier:
         self.end_of[start], self.start_of[end] = end, start
         return True
 
-    def announce(self, budget: Any, start: int, end: int, fresh: set[int]) -> None:
+    def announce(self, budget: Any, start: int, end: int, fresh: Container[int]) -> None:
         """Makes the offers that a new range allows. `fresh` has the starts of this round's new ranges."""
         # It is the best lower side for guesses past its predecessor's end, and the best higher side
         # for those before its successor's start.
@@ -137,9 +137,7 @@ class _Frontier:
         while guess <= previous_end and guess < next_start - 1:
             self.work += 1
             partner = self.ends.at_or_after(guess)
-            if (self.next[guess] > partner or self.next[guess] == self.n) and self.start_of[
-                partner
-            ] not in fresh:
+            if self.next[guess] > min(partner, self.n - 1) and self.start_of[partner] not in fresh:
                 self.offer(budget + self.passing[guess], self.start_of[partner], end, guess)
             guess = self.next[guess]
 
@@ -172,14 +170,17 @@ class _Frontier:
         """Each budget with its new ranges, from the free ones until one range holds everything."""
         budget = 0 * self.passing[0]
         new = [(start, start + self.free_hit, _OPEN) for start in range(self.n + 1 - self.free_hit)]
+        if self.block_bits:  # only those beside a block's edge can be part of a crossing range
+            new = [free for free in new if (free[0] + 2) % (1 << self.block_bits) < 4]
+        fresh: Container[int] = range(self.n + 1)
         while True:
-            fresh = {start for start, _, _ in new}
             for start, end, _ in new:
                 self.announce(budget, start, end, fresh)
             yield budget, new
             if self.end_of[0] == self.n:
                 return
             budget, new = self.next_round()
+            fresh = {start for start, _, _ in new}
 
 
 def solve(

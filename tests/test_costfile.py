@@ -314,3 +314,26 @@ def test_any_bytes_give_a_sheet_or_a_clear_error(content, flags):
         if isinstance(values, list):
             assert len(values) == len(sheet.candidates)
             assert all(0 <= value < float("inf") for value in values)
+
+
+def test_a_blank_among_bare_costs_keeps_its_place(capsys):
+    assert load('cost\n5\n""\n3\n', "--cost=40") == Sheet(range(1, 4), [5, 40, 3])
+    assert "line 3" in refusal('cost\n5\n""\n3\n')
+    assert load("5\n\n3\n9\n").cost == [5, 3, 9]
+    assert "blank lines are not counted" in capsys.readouterr().err
+
+
+def test_a_first_row_with_no_cost_is_not_lost_as_a_title():
+    content = "first build,\nv2,5\nv3,3\n"
+    assert "--no-header" in refusal(content, "--cost=40")
+    assert load(content, "--cost=40", "--no-header").cost == [40, 5, 3]
+
+
+def test_a_doubtful_total_must_add_up():
+    assert load("step,cost\nmap,40\nfilter,1\nsum,3\n").cost == [40, 1, 3]
+    assert load("step,cost\nmap,40\nfilter,1\nTotal (min),41\n").cost == [40, 1]
+
+
+def test_a_size_is_not_a_commit_id(tmp_path):
+    (tmp_path / "cheap").write_text("1024 fp32\n")
+    assert "1024 fp32" in refusal("512 fp16\n1024 fp16\n", "--cost=40", f"--cheap={tmp_path / 'cheap'}=1")

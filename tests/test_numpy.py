@@ -34,6 +34,8 @@ def test_scalars_and_labels():
     for labels in (np.arange(1, 11), list(np.arange(1, 11)), pd.Index(range(1, 11)), pd.Series(range(1, 11))):
         plan = cs.solve(cs.Game(labels))
         assert (repr(plan.first_guess), plan.path(np.int64(7))[0].reply) == ("7", "correct")
+    table = cs.cost_table(cs.Game(10))
+    assert [table[k, k - 1] for k in np.arange(1, 12)] == [0] * 11
     days = np.array(["2020-01-01", "2020-01-02"], "datetime64[ns]")
     assert cs.solve(cs.Bisection(days)).first_guess == days[0]
 

@@ -4,7 +4,7 @@ import inspect
 import pickle
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support import FAMILIES, MODELS, frontier_by_blocks, on_both, prices, using
 
@@ -63,6 +63,7 @@ def rows(table):
 
 @settings(max_examples=400)
 @given(problems())
+@example(cs.Game(3, [1.0, 5e-324, 2.0]))  # half of this price is 0
 def test_small_problems(problem):
     def everything():
         return [outcome(lambda s=solver: describe(s(problem))) for solver in SOLVERS] + [
@@ -125,3 +126,10 @@ def test_twins_have_the_same_signatures(name):
             compiled = inspect.signature(getattr(getattr(_kernels.twins, name), function_name)).parameters
             shared = [key for key in compiled if key != "vector_path"]
             assert shared == list(inspect.signature(function).parameters)
+
+
+@pytest.mark.parametrize("max_memory", [250_000, 1_600_000, 2_000_000])
+def test_a_tight_memory_limit_picks_the_same_method(max_memory):
+    problem = cs.Bisection(250, prices("digits", 250), fail_cost=12)
+    compiled, python = on_both(lambda: cs.solve(problem, max_memory=max_memory).to_json())
+    assert compiled == python

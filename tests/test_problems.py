@@ -24,7 +24,7 @@ COSTS = [8, 24, 12, 6]
         lambda: tuple(COSTS),
         lambda: iter(COSTS),
         lambda: array("B", COSTS),
-        lambda: bytearray(COSTS),
+        lambda: bytes(COSTS),
         lambda: memoryview(array("h", [8, 0, 24, 0, 12, 0, 6])).toreadonly()[::2],
         lambda: (ctypes.c_int * 4)(*COSTS),
         lambda: memoryview((ctypes.c_int * 4)(*COSTS)),
@@ -35,7 +35,7 @@ COSTS = [8, 24, 12, 6]
     ],
 )
 def test_forms_of_cost(make):
-    problem = cs.Bisection(iter(LABELS), make(), fail_cost=make(), weights=make())
+    problem = cs.Bisection(dict.fromkeys(LABELS).keys(), make(), fail_cost=make(), weights=make())
     assert problem == cs.Bisection(LABELS, COSTS, weights=COSTS)
     assert repr(cs.solve(problem).worst_cost) == "42"
 
@@ -110,6 +110,7 @@ def test_problems_are_immutable_copies_that_pickle():
         (lambda: cs.Bisection(2, "12"), TypeError, "cost must be a number, a sequence"),
         (lambda: cs.Bisection(2, {1, 2}), TypeError, "cost must be a number, a sequence"),
         (lambda: cs.Bisection(2, [1]), ValueError, "each of the 2 candidates, but has 1"),
+        (lambda: cs.Bisection(2, range(10**30)), ValueError, "but has more"),
         (lambda: cs.Bisection(2, itertools.count()), ValueError, "but has more"),
         (lambda: cs.Bisection(LABELS, {"a": 1}), ValueError, "cost has no entry for candidate 'b'"),
         (lambda: cs.Bisection(2, [0.5, 10**400]), ValueError, "overflows a float"),

@@ -5,7 +5,7 @@ import operator
 import reprlib
 import sys
 from array import array
-from collections.abc import Iterable, Mapping, Sequence, Set, Sized
+from collections.abc import Iterable, KeysView, Mapping, Sequence, Set, Sized
 from contextlib import suppress
 from itertools import islice
 from numbers import Complex, Number, Real
@@ -75,7 +75,7 @@ def read_candidates(given: Any) -> Sequence[Any]:
             raise TooLargeError(f"candidates: a range holds at most {sys.maxsize:,}; use a shorter one")
         candidates = given
     else:
-        if isinstance(given, Mapping) or not _is_ordered(given):
+        if isinstance(given, Mapping | bytes) or not _is_ordered(given):
             raise TypeError(f"candidates must be an integer or an ordered iterable, not {_typed(given)}")
         if isinstance(given, Sized):
             check_explicit(len(given), "a list of candidates", _USE_A_RANGE)
@@ -111,7 +111,7 @@ def read_column(name: str, given: Any, candidates: Sequence[Any]) -> Column:
     else:
         values = _copied(given, n) or _listed(name, given, n + 1)
         if len(values) != n:
-            count = len(given) if isinstance(given, Sized) else len(values) if len(values) < n else "more"
+            count = len(values) if len(values) < n else "more"
             raise ValueError(f"{name} must have one number for each of the {n:,} candidates, but has {count}")
         _check_series_index(name, given, candidates)
     column = _pack(values)
@@ -181,8 +181,9 @@ def _is_complex(value: Any) -> bool:
 
 
 def _is_ordered(given: Any) -> bool:
+    is_set = isinstance(given, Set) and not isinstance(given, KeysView)
     by_index = isinstance(given, Sized) and hasattr(given, "__getitem__")
-    return (by_index or isinstance(given, Iterable)) and not isinstance(given, str | bytes | Set)
+    return (by_index or isinstance(given, Iterable)) and not isinstance(given, str) and not is_set
 
 
 def _typed(value: Any) -> str:

@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from costsearch import _kernels
 from costsearch._choosers import BySize, Chooser, Classic, Listed, Midpoint, Span
-from costsearch._errors import DEFAULT_MAX_MEMORY, TooLargeError, check_explicit, check_memory, describe_bytes
+from costsearch._errors import (
+    DEFAULT_MAX_MEMORY,
+    MOST_EXPLICIT,
+    TooLargeError,
+    check_explicit,
+    check_memory,
+    describe_bytes,
+)
 from costsearch._inputs import read_count, show
 from costsearch._kernels import Numbers, Report, cell_count, row_start, zeros
 from costsearch._model import Model, finite
@@ -75,7 +82,7 @@ def uniform(model: Model, limits: Limits) -> Solution:
 
 def frontier(model: Model, limits: Limits, report: Report, most_work: int | None = None) -> Solution | None:
     """None if it would take more than `most_work` steps."""
-    way_out = "use fewer candidates, or greedy() for a plan that is not exact"
+    way_out = "use fewer candidates"
     check_explicit(model.n, "the frontier method", way_out)
     _kernels.warn_if_slow(50 * model.n)
     prices = model.prices(model.typecode(model.ceiling))
@@ -96,6 +103,11 @@ def frontier(model: Model, limits: Limits, report: Report, most_work: int | None
     return None if found is None else Solution(Listed(found[1]), finite(found[0]))
 
 
+def frontier_steps_within(model: Model, limits: Limits) -> int:
+    """How many steps both twins can afford, so that their different use of memory decides nothing."""
+    return (limits.memory - (1 << 20) - 2000 * model.n) // 25
+
+
 def worst_table_bytes(model: Model) -> int:
     typecode = model.typecode(model.ceiling, "i")
     cell = {"i": 4, "q": 8, "d": 8}[typecode] if typecode else 8 + sys.getsizeof(model.ceiling)
@@ -104,7 +116,7 @@ def worst_table_bytes(model: Model) -> int:
 
 
 def worst_table(model: Model, limits: Limits, report: Report) -> Numbers:
-    n, way_out = model.n, "use solve() with method='auto', which can do without a table"
+    n, way_out = model.n, "use fewer candidates; solving by the default method needs no table"
     check_explicit(n, "a table", way_out)
     check_memory(worst_table_bytes(model), limits.memory, f"a table of {n:,} candidates", way_out)
     _kernels.warn_if_slow(n * n // 3)
@@ -129,7 +141,7 @@ def expected_table(model: Model, limits: Limits, report: Report) -> Numbers:
     n = model.n
     threads = max(1, min(limits.threads or _usable_cores(), n // _CANDIDATES_PER_THREAD))
     need = 8 * (n + 8) ** 2 + 512 * (n + 8) * threads
-    way_out = "use greedy() for a plan that is close to the best"
+    way_out = f"use fewer candidates; in Python, greedy() comes close for up to {MOST_EXPLICIT:,}"
     check_memory(need, limits.memory, f"the least expected cost of {n:,} candidates", way_out)
     _kernels.warn_if_slow(n**3 // 120)
     odds, cells = model.odds, zeros("d", cell_count(n))

@@ -12,6 +12,7 @@ from costsearch._evidence import FAIL, PASS, SKIPPED, Evidence, Setup, Verdict
 from costsearch._inputs import read_choice, read_flag, show
 from costsearch._journal import Journal
 from costsearch._methods import OBJECTIVES
+from costsearch._model import finite
 from costsearch._planner import EXACT, Planner
 from costsearch._problem import Bisection
 from costsearch._strategy import Step
@@ -160,7 +161,7 @@ class Search:
             stated=tuple(map(evidence.label, evidence.untested_bounds)),
             suspects=tuple(problem.candidates[evidence.lo : evidence.hi + 1]),
             probes=probes,
-            spent=sum((step.paid for step in probes), model.zero),
+            spent=finite(sum((step.paid for step in probes), model.zero)),
         )
 
     def __repr__(self) -> str:

@@ -1,6 +1,7 @@
 """The solvers: they check their arguments, pick a method, and wrap what it finds."""
 
 from array import array
+from contextlib import suppress
 from typing import SupportsIndex
 
 from costsearch import _kernels, _methods
@@ -130,11 +131,11 @@ def _solve_worst(model: Model, method: str, limits: Limits, meter: Meter) -> Sol
         return solution
     # Prices do not show which method is faster. The frontier gets as long as the table would take,
     # so the total is within about twice the better of the two.
-    most_work = _table_work(model) // _CELLS_PER_STEP
-    try:
-        solution = _methods.frontier(model, limits, meter.stage(0.5), most_work) if model.n > 64 else None
-    except TooLargeError:
-        solution = None
+    most_work = min(_table_work(model) // _CELLS_PER_STEP, _methods.frontier_steps_within(model, limits))
+    solution = None
+    if model.n > 64 and most_work > model.n:
+        with suppress(TooLargeError):
+            solution = _methods.frontier(model, limits, meter.stage(0.5), most_work)
     return solution or _methods.interval(model, limits, meter.stage())
 
 

@@ -1,4 +1,4 @@
-"""Problems and strategies as JSON. docs/stored-formats.md describes the format; old versions must load."""
+"""Problems and strategies as JSON. docs/strategy-format.md describes the format; old versions must load."""
 
 import json
 import math

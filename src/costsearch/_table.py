@@ -108,7 +108,8 @@ class CostTable:
             # The recurrence as taught reads the empty ranges just past each end.
             known, unknown = (last, first) if lo is None else (first, last)
             edge, step = (self._model.n - 1, 1) if lo is None else (0, -1)
-            if self._problem._position(known) == edge and isinstance(known, int) and unknown == known + step:
+            end = self._problem.candidates[edge]
+            if self._problem._position(known) == edge and isinstance(end, int) and unknown == end + step:
                 return 0, 0
             raise KeyError(unknown)
         if lo > top + 1:

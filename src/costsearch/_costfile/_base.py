@@ -20,6 +20,7 @@ class Dialect:
     label_column: str | None = None
     cost_column: str | None = None
     bare_numbers_are_costs: bool = False
+    blanks_are_priced: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from ._columns import LABEL, role_of
 from ._rows import unquote
 
 _MIN_DIGITS = 4  # the shortest id that git accepts
+_USUAL_DIGITS = 7  # a shorter number before other words, as in '1024 fp16', is not taken for an id
 _COMMIT_ID = re.compile(rf"[0-9a-f]{{{_MIN_DIGITS},64}}(?!\S)", re.I)
 
 
@@ -56,7 +57,9 @@ class Finder:
             if label in self._by_label:
                 return [self._by_label[label]]
         match = _COMMIT_ID.match(unquote(entry))
-        return self._same_commit(match[0].lower()) if match else []
+        if not match or (match[0].isdigit() and match.end() < min(_USUAL_DIGITS, len(match.string))):
+            return []
+        return self._same_commit(match[0].lower())
 
     def _same_commit(self, wanted: str) -> list[int]:
         """Candidates whose id begins with this one, or is its beginning. 1024 is not short for 10240."""

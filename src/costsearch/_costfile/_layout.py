@@ -163,7 +163,7 @@ def _headerless(body: list[Line], delimiters: Sequence[str], dialect: Dialect, n
     rare = {d for d in delimiters if d == SPACES or 2 * sum(d in text for _, text in head) < len(head)}
     for delimiter in sorted(delimiters, key=rare.__contains__):
         if _has_label_and_cost(head, delimiter, dialect, note):
-            title = _title_length(head, delimiter)
+            title = _title_length(head, delimiter, dialect)
             if title:
                 note(f"what is above line {head[title][0]} is skipped as a title")
             return tabulate([line for line in body if line[0] >= head[title][0]], delimiter, 2, None, 0)
@@ -175,14 +175,19 @@ def _headerless(body: list[Line], delimiters: Sequence[str], dialect: Dialect, n
     return _one_column(body, dialect)
 
 
-def _title_length(head: list[Line], delimiter: str) -> int:
+def _title_length(head: list[Line], delimiter: str, dialect: Dialect) -> int:
     """How many of the first lines are a title: phrases with no cost, unlike the labels below them."""
     rows = [split(text, delimiter, 2) for _, text in head]
     count = next((i for i, row in enumerate(rows) if any(map(is_quantity, row[1:]))), 0)
-    if not count or not all(" " in text.strip() for _, text in head[:count]):
+    if not count or dialect.header is False or not all(" " in text.strip() for _, text in head[:count]):
         return 0
     set_apart = head[count][0] > head[count - 1][0] + 1
     phrases = all(" " in row[0] for row in rows[:count]) and not any(" " in row[0] for row in rows[count:])
+    if phrases and not set_apart and dialect.blanks_are_priced:
+        raise ValueError(
+            f"line {head[0][0]}: {show(head[0][1])} could be a title, or a candidate with no cost; "
+            "put a blank line under a title, or give --no-header"
+        )
     return count if set_apart or phrases else 0
 
 
@@ -269,6 +274,8 @@ def _one_column(body: list[Line], dialect: Dialect, header: list[str] | None = N
             for cell in cells
         ]
         if not all(cells):
-            lines = [line for line, cell in zip(lines, cells, strict=True) if cell]
-            cells = list(filter(None, cells))
+            kept = [place for place, cell in enumerate(cells) if cell]
+            if kept and dialect.bare_numbers_are_costs and is_numeric(cells):
+                kept = list(range(kept[0], kept[-1] + 1))  # dropping a blank cost would renumber the rest
+            lines, cells = [lines[place] for place in kept], [cells[place] for place in kept]
     return Table(header, at, lines, [cells], UNSPLIT)

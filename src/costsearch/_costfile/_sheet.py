@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import pairwise
 from typing import TypeVar, cast
 
 from ._base import Dialect, Note, Number, Table, show
@@ -13,7 +15,8 @@ from ._numbers import is_quantity, read_numbers
 from ._text import check_rows
 
 _T = TypeVar("_T")
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.I)
+_TOTAL = re.compile(r"(grand )?totals?:?", re.I)
+_PERHAPS_TOTAL = re.compile(r"((grand )?totals?|sum)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -42,14 +45,16 @@ class Prices:
 
 
 def read_sheet(lines: list[str], dialect: Dialect, prices: Prices, note: Note) -> Sheet:
-    table = find_table(lines, dialect, note)
+    table = find_table(lines, replace(dialect, blanks_are_priced=prices.cost is not None), note)
     if not table.lines:
         raise ValueError("no candidates; write one on each line")
     check_rows(len(table.lines))
     roles = assign_roles(table, dialect, prices.cost is not None, note)
-    table = _without_footer(table, roles, note)
+    table = _without_footer(table, roles, dialect, note)
     label_at = roles.pop(LABEL, None)
     candidates = range(1, len(table.lines) + 1) if label_at is None else _labels(table, label_at)
+    if label_at is None and len({later - earlier for earlier, later in pairwise(table.lines)}) > 1:
+        note('blank lines are not counted as candidates; write "" for a cost that is blank')
     try:
         numbers = read_numbers(table, roles, dialect.decimal, note)
     except ValueError as error:
@@ -103,19 +108,29 @@ def price_range(numbers: range, prices: Prices, note: Note) -> Sheet:
     return Sheet(numbers, costs, prices.fail_cost)
 
 
-def _without_footer(table: Table, roles: dict[str, int], note: Note) -> Table:
+def _without_footer(table: Table, roles: dict[str, int], dialect: Dialect, note: Note) -> Table:
     """Drops the last rows while they are a total, or hold only remarks in columns that are not read."""
     if LABEL not in roles:
         return table
     labels, end = table.columns[roles[LABEL]], len(table.lines)
     while end > 1 and not any(table.columns[position][end - 1] for position in roles.values()):
         end -= 1
-    if end > 2 and len(roles) > 1 and _TOTAL.fullmatch(labels[end - 1]):
-        end -= 1
+    if end > 2 and len(roles) > 1:
+        last = labels[end - 1]
+        if _TOTAL.fullmatch(last) or (_PERHAPS_TOTAL.match(last) and _adds_up(table, end, roles, dialect)):
+            end -= 1
     if end == len(table.lines):
         return table
     note(f"from line {table.lines[end]} on, rows are skipped as a total or a remark")
     return replace(table, lines=table.lines[:end], columns=[cells[:end] for cells in table.columns])
+
+
+def _adds_up(table: Table, end: int, roles: dict[str, int], dialect: Dialect) -> bool:
+    """Whether the last cost before `end` is the sum of the others, give or take a sheet's rounding."""
+    if COST not in roles:
+        return False
+    *costs, last = read_numbers(table, {COST: roles[COST]}, dialect.decimal, lambda _: None)[COST][:end]
+    return last is not None and 100 * abs(Fraction(last) - sum(map(Fraction, filter(None, costs)))) <= last
 
 
 def _labels(table: Table, position: int) -> list[str]:

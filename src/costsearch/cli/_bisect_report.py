@@ -36,7 +36,7 @@ def show_plan(search: Search) -> None:
         return
     left, objective, method = evidence.hi - evidence.lo, evidence.setup.objective, search._planner.method
     note(f"{_counted(left, 'candidate')} to search, objective: {objective}; {METHOD_NOTES[method]}")
-    if left > _MOST_COMPARED[backend()]:
+    if left * _lopsidedness(search) > _MOST_COMPARED[backend()]:
         note("there are too many to compare the whole plan with binary search")
     elif plan := search._planner.forecast():
         ours, binary = _figures(plan), _figures(midpoint(plan.problem))
@@ -66,6 +66,15 @@ def show_result(search: Search, *, as_json: bool, stopped: str | None = None) ->
     if following is not None:
         lines += [f"next: {following}", METHOD_NOTES[search._planner.method]]
     print("\n".join(map(printable, lines)))
+
+
+def _lopsidedness(search: Search) -> float:
+    """Roughly how much longer a greedy tree takes to walk than a balanced one, going by its first probe."""
+    evidence, guess = search._evidence, search._planner.guess
+    if search._planner.method != GREEDY or guess is None:
+        return 1
+    smaller_side = min(guess + 1 - evidence.lo, evidence.hi - guess)
+    return min(max(1, (evidence.hi - evidence.lo) / smaller_side / 8), 64)
 
 
 def _headline(result: Result, stopped: bool) -> str:

@@ -43,7 +43,7 @@ cdef Py_ssize_t best_guess(void *context, Py_ssize_t lo, Py_ssize_t hi) except -
         scale = odds.passing[k] / 2 + odds.failing[k] / 2
         price = max(odds.failing[k] * (scan.below[k + 1 - lo] / total) + odds.passing[k] * higher,
                     LEAST_SHARE * scale)
-        score = information / price * (scale / price * information) if price else INFINITY
+        score = information / price * (scale / price * information) if price and scale else INFINITY
         if score > best_score or (score == best_score and information > best_information):
             guess, best_score, best_information = k, score, information
     beat(&scan.pulse, 20 * (hi - lo), 0.0)

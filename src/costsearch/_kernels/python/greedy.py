@@ -43,7 +43,7 @@ def choose(
         information += _FENCE_CREDIT * beside
         scale = passing[k] / 2 + failing[k] / 2
         price = max(failing[k] * (below[k - lo + 1] / total) + passing[k] * higher, _LEAST_SHARE * scale)
-        return (information / price * (scale / price * information) if price else inf), information
+        return (information / price * (scale / price * information) if price and scale else inf), information
 
     return max(from_middle(lo, hi), key=score)
 

@@ -1,6 +1,6 @@
 // The known methods that the speed figures are ratios of, and this core's add-and-min peak.
 //
-// Usage: baselines NAME < prices. Prints the answer, the seconds taken, and the peak resident bytes.
+// Usage: baselines NAME < prices. Prints the answer, the quickest call's seconds, and the peak resident bytes.
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -199,8 +199,16 @@ int main(int argc, char** argv) {
   }
   Prices price;
   for (int next; std::cin >> next;) price.push_back(next);
-  const auto start = Clock::now();
-  const double answer = methods.at(argv[1])(price);
-  const double seconds = seconds_since(start);
-  std::printf("%.17g %.9f %ld\n", answer, seconds, peak_resident_bytes());
+  // At least two calls, since a virtual machine's host may charge the first for fresh memory.
+  double answer = 0, least = HUGE_VAL, total = 0;
+  long memory = 0;
+  for (int calls = 0; calls < 2 || (total < 0.5 && calls < 10'000); calls++) {
+    const auto start = Clock::now();
+    answer = std::max(answer, methods.at(argv[1])(price));  // only the peak's varies
+    const double seconds = seconds_since(start);
+    least = std::min(least, seconds);
+    total += seconds;
+    if (!calls) memory = peak_resident_bytes();
+  }
+  std::printf("%.17g %.9f %ld\n", answer, least, memory);
 }

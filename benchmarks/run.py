@@ -1,6 +1,6 @@
 """Measures costsearch and the baselines in one run, and prints the table in docs/performance.md.
 
-Needs Linux, a C++17 compiler, NumPy and matplotlib. It takes about five minutes.
+Needs Linux, a C++17 compiler, NumPy and matplotlib. A round takes about 90 seconds.
 """
 
 import argparse

@@ -85,11 +85,11 @@ def resident_bytes(field):
 
 
 def main(name, family, n):
-    """Prints the answer, the least seconds of half a second's calls, and the first call's memory."""
+    """Prints the answer, the seconds of the quickest call, and the first call's memory."""
     call, argument = (OF_N[name], n) if name in OF_N else (OF_PRICES[name], prices(family, n))
     Path("/proc/self/clear_refs").write_text("5")  # the peak starts again from here
     before, peak, times = resident_bytes("VmRSS:"), None, []
-    while sum(times) < 0.5 and len(times) < 10_000:
+    while len(times) < 2 or (sum(times) < 0.5 and len(times) < 10_000):  # as in baselines.cpp
         start = time.perf_counter()
         answer = call(argument)
         times.append(time.perf_counter() - start)

@@ -11,6 +11,7 @@ from itertools import islice
 from numbers import Complex, Number, Real
 from typing import Any
 
+from costsearch import _kernels
 from costsearch._errors import MOST_EXPLICIT, TooLargeError, check_explicit
 from costsearch._model import Column, Constant
 
@@ -146,11 +147,12 @@ def _copied(given: Any, n: int) -> Column | None:
 def _pack(values: Sequence[Any]) -> Column | None:
     """The usual case at C speed: None unless the values are all good floats, or all good 64-bit ints."""
     kinds = {type(values[0])} if isinstance(values, array) else set(map(type, values))
+    smallest = _kernels.twins.columns.smallest
     with suppress(OverflowError):
-        if kinds == {int} and min(values) >= 0:
-            return array("q", values)
-    if kinds == {float} and min(values) > 0 and math.isfinite(sum(values)):
-        return array("d", values)
+        if kinds == {int} and smallest(ints := array("q", values)) >= 0:
+            return ints
+    if kinds == {float} and smallest(floats := array("d", values)) > 0 and math.isfinite(sum(values)):
+        return floats
     return None
 
 

@@ -10,6 +10,7 @@ from itertools import islice, repeat
 from operator import le, sub
 from typing import Any, NamedTuple
 
+from costsearch import _kernels
 from costsearch._kernels import Numbers
 
 # A Constant, a range, an array('q'), an array('d'), or a tuple when integers pass 64 bits.
@@ -143,6 +144,8 @@ class Model:
 
 
 def largest(column: Column) -> float:
+    if isinstance(column, array):
+        return _kernels.twins.columns.largest(column)
     most: float = max((column[0], column[-1]) if isinstance(column, Constant | range) else column)
     return most
 

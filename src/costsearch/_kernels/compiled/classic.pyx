@@ -80,16 +80,19 @@ cdef int64_t reach(int64_t floor, int64_t top, int64_t budget) noexcept nogil:
             break
         if is_shallow(top, budget, levels):
             return max(floor, first - extra_leaves(levels, 0, levels * top - budget))
-        guess = least_guess(floor, top, budget)
+        guess = least_guess(safe_start(floor, top, budget), top, budget)
         top = guess - 1
         budget -= guess
     return floor
 
 
-cdef int64_t least_guess(int64_t floor, int64_t top, int64_t budget) noexcept nogil:
-    cdef int64_t guess = floor, levels, jump, rounds = budget // top
-    if rounds:
-        guess = max(floor, min(top - 1, top + 1 - 2 * top // rounds))
+cdef inline int64_t safe_start(int64_t floor, int64_t top, int64_t budget) noexcept nogil:
+    cdef int64_t rounds = budget // top
+    return max(floor, min(top - 1, top + 1 - 2 * top // rounds)) if rounds else floor
+
+
+cdef int64_t least_guess(int64_t guess, int64_t top, int64_t budget) noexcept nogil:
+    cdef int64_t levels, jump
     while True:
         levels = perfect_levels(top, budget - guess)
         jump = top - perfect_size(levels)
@@ -120,6 +123,11 @@ cdef int64_t least_budget(int64_t first, int64_t top) noexcept nogil:
     return enough
 
 
+cdef int64_t best_guess(int64_t first, int64_t top) noexcept nogil:
+    cdef int64_t budget = least_budget(first, top)
+    return first if first == top else least_guess(safe_start(first, top, budget), top, budget)
+
+
 cdef int check_range(int64_t first, int64_t top) except -1:
     if not 0 <= first <= top <= LARGEST:
         raise ValueError("the range is outside 0..10**17")
@@ -135,26 +143,26 @@ def worst_cost(int64_t first, int64_t top):
 
 def first_guess(int64_t first, int64_t top):
     check_range(first, top)
-    return first if first == top else least_guess(first, top, least_budget(first, top))
+    return best_guess(first, top)
 
 
 def fill_amounts(int64_t[::1] amounts not None, report):
     cdef Py_ssize_t top, n = amounts.shape[0] - 1
     cdef Pulse pulse = new_pulse(report)
-    cdef int64_t too_little, enough, budget, stride, guess, lower_side
+    cdef int64_t too_little, enough, budget, stride, start, guess, lower_side
     with nogil:
         for top in range(2, n + 1):
             too_little = max(amounts[top - 1] - 1, top - 2)
             enough = top - 1 + amounts[top - 2]
             budget = 2 * amounts[top - 1] - amounts[top - 2]
-            stride = 1
+            stride, start = 1, safe_start(1, top, too_little + 1)
             while enough - too_little > 1:
                 if not too_little < budget < enough:
                     budget = too_little + (enough - too_little) // 2
-                guess = least_guess(1, top, budget)
+                guess = least_guess(start, top, budget)
                 lower_side = guess + amounts[guess - 1]
                 if lower_side <= budget:
-                    enough = budget
+                    too_little, enough, start = max(too_little, lower_side - 1), budget, guess
                     budget -= stride
                 else:
                     too_little = budget
@@ -174,7 +182,7 @@ cdef Py_ssize_t choose(void *context, Py_ssize_t lo, Py_ssize_t hi) except -1 no
     cdef Walk *walk = <Walk *>context
     cdef int64_t first = walk.first + lo, top = walk.first + hi - 1
     beat(&walk.pulse, WORK_PER_NUMBER, 0.0)
-    return least_guess(first, top, least_budget(first, top)) - walk.first
+    return best_guess(first, top) - walk.first
 
 
 def tree(int64_t first, int32_t lo, int32_t hi):

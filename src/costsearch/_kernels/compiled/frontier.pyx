@@ -113,14 +113,16 @@ cdef void prepare(Frontier *f, const uint64_t *passing, bint free_hit) noexcept 
             add(&f.starts, k)
             add(&f.ends, k + free_hit)
     for k in range(n):
-        f.sites[k].passing = passing[k]
+        f.sites[k].passing, f.sites[k].next = passing[k], <int32_t>n
         rival = k - 1
         while rival >= 0 and beats(f, k, rival):
+            f.sites[rival].next = <int32_t>k
             rival = f.sites[rival].previous
         f.sites[k].previous = <int32_t>rival
-        if not f.one_price:
-            f.covers[k] = Cover(OPEN, OPEN)
+    if f.one_price:  # of any two guesses one beats the other, so `next` is already right
+        return
     for k in range(n - 1, -1, -1):
+        f.covers[k] = Cover(OPEN, OPEN)
         rival = k + 1
         while rival < n and beats(f, k, rival):
             rival = f.sites[rival].next

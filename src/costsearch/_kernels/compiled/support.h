@@ -11,7 +11,17 @@
 
 #if defined(__GNUC__) || defined(__clang__)
 static inline int lowest_bit(uint64_t word) { return __builtin_ctzll(word); }
+#ifdef __x86_64__
+/* BSR is slow on AMD processors, and not every processor has LZCNT. Those without it run its encoding
+ * as BSR. The two answers differ by an XOR with 63, and the answer for 1 tells which one ran. */
+static inline int lzcnt_or_bsr(uint64_t word) {
+  __asm__("lzcnt %0, %0" : "+r"(word) : : "cc");
+  return (int)word;
+}
+static inline int highest_bit(uint64_t word) { return lzcnt_or_bsr(word) ^ lzcnt_or_bsr(1); }
+#else
 static inline int highest_bit(uint64_t word) { return 63 ^ __builtin_clzll(word); }
+#endif
 /* Without the empty statement, GCC deletes calls to a function that does nothing but prefetch. */
 static inline void prefetch(const void *address) {
   __builtin_prefetch(address);

@@ -77,16 +77,19 @@ def _reach(floor: int, top: int, budget: int) -> int:
             break
         if _is_shallow(top, budget, levels):
             return max(floor, first - _extra_leaves(levels, 0, levels * top - budget))
-        guess = _least_guess(floor, top, budget)
+        guess = _least_guess(_safe_start(floor, top, budget), top, budget)
         top, budget = guess - 1, budget - guess
     return floor
 
 
-def _least_guess(floor: int, top: int, budget: int) -> int:
-    """The least guess, from a safe start, whose higher side fits in what is left of budget >= top - 1."""
-    guess = floor
-    if rounds := budget // top:
-        guess = max(floor, min(top - 1, top + 1 - 2 * top // rounds))
+def _safe_start(floor: int, top: int, budget: int) -> int:
+    """No guess below this one is needed, at this budget or any larger one."""
+    rounds = budget // top
+    return max(floor, min(top - 1, top + 1 - 2 * top // rounds)) if rounds else floor
+
+
+def _least_guess(guess: int, top: int, budget: int) -> int:
+    """The least guess, from this one on, whose higher side fits in what is left of budget >= top - 1."""
     while True:
         levels = _perfect_levels(top, budget - guess)
         jump = top + 1 - (1 << levels)
@@ -120,7 +123,8 @@ def worst_cost(first: int, top: int) -> int:
 
 def first_guess(first: int, top: int) -> int:
     """A guess that wins first..top within its least budget."""
-    return first if first == top else _least_guess(first, top, worst_cost(first, top))
+    budget = worst_cost(first, top)
+    return first if first == top else _least_guess(_safe_start(first, top, budget), top, budget)
 
 
 def fill_amounts(amounts: Numbers, report: Report) -> None:
@@ -129,13 +133,14 @@ def fill_amounts(amounts: Numbers, report: Report) -> None:
     for top in range(2, n + 1):
         too_little, enough = max(amounts[top - 1] - 1, top - 2), top - 1 + amounts[top - 2]
         budget, stride = 2 * amounts[top - 1] - amounts[top - 2], 1  # the last step, repeated
+        start = _safe_start(1, top, too_little + 1)
         while enough - too_little > 1:
             if not too_little < budget < enough:
                 budget = (too_little + enough) // 2
-            guess = _least_guess(1, top, budget)
+            guess = _least_guess(start, top, budget)
             lower_side = guess + amounts[guess - 1]
-            if lower_side <= budget:
-                enough = budget
+            if lower_side <= budget:  # a smaller budget affords no earlier guess
+                too_little, enough, start = max(too_little, lower_side - 1), budget, guess
                 budget -= stride
             else:
                 too_little, enough = budget, min(enough, lower_side)

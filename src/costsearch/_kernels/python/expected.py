@@ -13,6 +13,7 @@ difference of prefix sums, which would lose small weights that follow large ones
 from array import array
 from itertools import accumulate
 from math import inf
+from operator import add
 
 from costsearch._kernels._buffers import Guesses, Numbers, Report, row_start
 from costsearch._kernels.python._trees import from_middle, grow
@@ -37,9 +38,9 @@ def fill(
         row: list[float] = []  # A(lo, k) for falling k
         for hi in range(lo, n + 1):
             cost = inf if row else 0.0
-            for lower, higher in zip(row, columns[hi], strict=True):  # faster than min(map(add, ...))
-                if lower + higher < cost:
-                    cost = lower + higher
+            for option in map(add, row, columns[hi]):  # much faster than min()
+                if option < cost:
+                    cost = option
             cells[start + hi] = cost
             if hi < n:
                 row.insert(0, cost + failing[hi] * sums[hi - lo + hit_pays])

@@ -1,0 +1,29 @@
+"""The ends of a buffer of numbers. As with min() and max(), a later number must be strictly beyond."""
+
+from libc.stdint cimport int64_t
+
+from costsearch._kernels._buffers import typecode_of
+
+ctypedef fused number_t:
+    int64_t
+    double
+
+
+cdef scan(const number_t[::1] numbers, bint is_largest):
+    if not numbers.shape[0]:
+        raise ValueError("the buffer is empty")
+    cdef number_t found = numbers[0]
+    cdef Py_ssize_t index
+    with nogil:
+        for index in range(numbers.shape[0]):
+            if numbers[index] > found if is_largest else numbers[index] < found:
+                found = numbers[index]
+    return found
+
+
+def smallest(numbers not None):
+    return scan[int64_t](numbers, False) if typecode_of(numbers) == "q" else scan[double](numbers, False)
+
+
+def largest(numbers not None):
+    return scan[int64_t](numbers, True) if typecode_of(numbers) == "q" else scan[double](numbers, True)

@@ -1,6 +1,6 @@
 """Measures costsearch and the baselines in one run, and prints the table in docs/performance.md.
 
-Needs Linux, a C++17 compiler, NumPy and matplotlib. A round takes about 90 seconds.
+Needs Linux, a C++17 compiler, NumPy and matplotlib. It takes about ten minutes.
 """
 
 import argparse
@@ -192,7 +192,7 @@ def table(readings):
 def plot(readings, path):
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(10, 4), layout="constrained")
+    figure = Figure(figsize=(10, 4.5), layout="constrained")
     colours = {}
     for ax, (title, curves) in zip(figure.subplots(1, 2, sharey=True), CURVES.items(), strict=True):
         for label, jobs in curves.items():
@@ -203,13 +203,13 @@ def plot(readings, path):
         ax.set(title=title, xlabel="n", ylabel="seconds")
         ax.label_outer()
         ax.grid(alpha=0.3)
-        ax.legend()
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3, frameon=False, fontsize="small")
     figure.savefig(path, dpi=90)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=8)
     parser.add_argument("--plot", default=HERE.parent / "docs" / "images" / "time-against-n.png")
     args = parser.parse_args()
     readings = measure_all(args.rounds)

@@ -3,7 +3,7 @@
 import enum
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Final, NoReturn, Self
 
@@ -119,7 +119,7 @@ class Search:
         if not callable(test):
             raise TypeError(f"test must be a function of the candidate, not {show(test)}")
         failures = _read_exceptions(fails_on)
-        with self._journal.locked() if self._journal else nullcontext():
+        with self._locked():
             while (position := self._next_position()) is not None:
                 candidate = self._evidence.label(position)
                 self._write("probe", candidate=candidate)
@@ -168,10 +168,13 @@ class Search:
         problem, count = repr(self._evidence.setup.problem)[1:-1], len(self._evidence.verdicts)
         return f"<Search of {problem}: {self._status()} after {count:,} probe{'s' * (count != 1)}>"
 
+    def _locked(self) -> AbstractContextManager[object]:
+        return self._journal.locked() if self._journal else nullcontext()
+
     @contextmanager
     def _claimed(self) -> Iterator[None]:
         """Holds the journal, with the present setup saved in it."""
-        with self._journal.locked() if self._journal else nullcontext():
+        with self._locked():
             if self._journal:
                 self._journal.save_setup()
             yield

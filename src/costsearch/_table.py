@@ -13,7 +13,7 @@ from costsearch._problem import Bisection, Game
 from costsearch._render import _heat_map
 from costsearch._render._canvas import new_figure, read_axes
 from costsearch._render._html import grid_html
-from costsearch._render._rows import Grid, Option, Side, Working
+from costsearch._render._rows import Grid, Option, Side, Working, even_places
 from costsearch._render._words import printable
 
 _NOTEBOOK_STEPS = 20
@@ -143,9 +143,9 @@ class CostTable:
         return _heat_map.HeatMap(self._grid(_heat_map.STEPS))
 
     def _grid(self, steps: int) -> Grid:
-        """The table at its first candidate, and then at no more than `steps` even steps up to its last."""
+        """A sample of the table, or all of it if `steps` is n or more."""
         n = self._model.n
-        places = sorted({0, *((n * step - 1) // steps for step in range(1, steps + 1))})
+        places = even_places(n, steps)
         rows = []
         for index, lo in enumerate(places):
             row = self._row(lo)

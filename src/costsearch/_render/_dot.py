@@ -11,7 +11,7 @@ _LONGEST_PHRASE = 500  # dot refuses a string past 16 KiB
 
 
 def dot_lines(outline: Outline) -> Iterator[str]:
-    title = _quoted(f"{outline.title(brief_number)}; the dearest path is bold")
+    title = _quoted(outline.drawn_title())
     yield "digraph strategy {"
     yield f'  graph [label={title}, labelloc=t, rankdir=LR, nodesep=0.15, fontname="Helvetica"];'
     yield f'  node [shape=box, height=0.3, color="{PLAIN}", fontname="Helvetica", fontsize=11];'

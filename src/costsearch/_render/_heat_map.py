@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from costsearch._render._canvas import LITERAL, POINTS_PER_INCH
-from costsearch._render._rows import Grid
+from costsearch._render._rows import Grid, even_places
 from costsearch._render._words import brief_number, columns, shortened
 
 STEPS = 500  # in a sample of a large table: about one for each pixel
@@ -18,8 +18,7 @@ class HeatMap:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
         n = len(grid.labels)
-        steps = n if n <= _MOST_TICKS else 10
-        places = sorted({0, *((n * step - 1) // steps for step in range(1, steps + 1))})
+        places = even_places(n, n if n <= _MOST_TICKS else 10)
         self._ticks = {place: shortened(grid.labels[place], _LONGEST_TICK) for place in places}
         self._tick_width = max(map(columns, self._ticks.values()))
 

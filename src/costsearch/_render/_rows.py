@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from costsearch._render._words import number
+from costsearch._render._words import brief_number, number
 
 
 @dataclass(slots=True)
@@ -37,6 +37,9 @@ class Outline(NamedTuple):
         cut = "" if self.cut_at is None else f", cut at depth {self.cut_at}"
         return f"worst cost {spell(self.branches[0].ahead)}{cut}"
 
+    def drawn_title(self) -> str:
+        return f"{self.title(brief_number)}; the dearest path is bold"
+
 
 class Grid(NamedTuple):
     """A cost table, or a sample of it. `rows[i][j]` is for labels i..i + j."""
@@ -50,6 +53,11 @@ class Grid(NamedTuple):
         shown = len(self.labels)
         sample = f", at {shown:,} of {self.out_of:,} candidates" if shown < self.out_of else ""
         return f"least {self.objective} cost of lo..hi{sample}"
+
+
+def even_places(n: int, steps: int) -> list[int]:
+    """The first of n places, and then no more than `steps` even steps up to the last."""
+    return sorted({0, *((n * step - 1) // steps for step in range(1, steps + 1))})
 
 
 class Side(NamedTuple):

@@ -33,7 +33,7 @@ class _Box(NamedTuple):
 class TreeDrawing:
     def __init__(self, outline: Outline) -> None:
         self._branches = outline.branches
-        self._title = f"{outline.title(brief_number)}; the dearest path is bold"
+        self._title = outline.drawn_title()
         texts = [_lines(branch) for branch in self._branches]
         lefts = _column_lefts(self._branches, texts)
         middles, height = _middles(self._branches, texts)

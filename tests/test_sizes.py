@@ -8,6 +8,7 @@ from functools import cache
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import needs_threads
 
 import costsearch as cs
 from costsearch import SKIP
@@ -105,7 +106,7 @@ def test_prices_steer_every_stage():
 
 
 @once
-@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=needs_threads)])
 @pytest.mark.parametrize("cost", [0.5, 10**400], ids=["fraction", "huge"])
 def test_prices_past_a_float(cost, jobs):
     search = cs.Search(cs.Sizes(1, cost=cost, fail_cost=10**400), "worst")

@@ -12,7 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from costsearch.cli._files import add_file_options, load_cheap, load_file, load_list, load_range, price_option
-from costsearch.cli.costfile import Finder, Sheet, _text, read_price
+from costsearch.cli._finder import Finder
+from costsearch.cli._prices import Sheet
+from costsearch.cli.costfile import _text, read_price
 
 pytestmark = pytest.mark.once
 
@@ -196,6 +198,9 @@ def test_bare_numbers_are_costs_or_labels(content, capsys):
         ('{"commit": "a", "cost": 4}', "", ["a"], [4]),
         ('{"name": 5, "size": 3}', "", ["name", "size"], [5, 3]),
         ('{"lr": 1}\n{"lr": 2}', "--delimiter none", ['{"lr": 1}', '{"lr": 2}'], None),
+        ('"a:\nb" : "4"\nc:2', "--delimiter :", ["a:\nb", "c"], [4, 2]),
+        ('id, cost\n"one\ntwo" , 4\nb, 5', "", ["one\ntwo", "b"], [4, 5]),
+        ('| "" | "id" | "cost" |\n| "0" | "a" | "" |', "--cost 7", ["a"], [7]),
         ("a:4\nb:2", "--delimiter :", ["a", "b"], [4, 2]),
         ('label\n"a, b"\n"say ""x"""\nc', "", ["a, b", 'say "x"', "c"], None),
         ("My builds\n\ncommit\na\nb", "", ["a", "b"], None),
@@ -476,6 +481,7 @@ def test_a_cheap_directory_is_read_again(tmp_path, cheap, capsys):
         ("0:01.50", 1.5),
         ("1 day, 0:00:05", 86405),
         ("0 days 00:00:01.250000", 1.25),
+        ("1-02:03:04", 93784),
         ("PT1M30S", 90),
         ("P1DT0H0M0.5S", 86400.5),
     ],
@@ -516,12 +522,29 @@ def test_what_only_looks_like_a_duration_is_refused(text):
         ("id,cost,duration\na,1,slow", "'duration' is ignored"),
         ("commit\na,1\nb,2", "one column"),
         ("Nightly builds\n\nv1\nv2", "if it is a title"),
+        ("Cost report\nExported on Monday\n\nred\nblue", "if it is a title"),
+        ("release\nv1\nv2", "if it is a title"),
+        ("Exported,2024\n\na,1\nb,2", "if it is a title"),
+        ("my builds\nname\nred build\nblue build", "if it is a title"),
         (CLEAN.encode("cp1252"), "cp1252"),
     ],
 )
 def test_a_doubtful_reading_is_noted(content, words, capsys):
     load(content)
     assert words in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("content", "flags"),
+    [(ROWS.replace("Renée", "c"), []), ("v1\nv2\nv3", []), ("main\nv1\nv2", ["--no-header"])],
+)
+def test_a_plain_reading_has_no_note(content, flags, capsys):
+    assert len(load(content, *flags).candidates) == 3
+    assert capsys.readouterr().err == ""
+
+
+def test_a_refusal_names_an_encoding_that_was_guessed():
+    assert "read as cp1252; --encoding" in refusal((CLEAN + "Zoé,slow\n").encode("cp1252"))
 
 
 def test_memory_follows_the_size_of_a_file_and_not_its_width():

@@ -5,25 +5,13 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TypeVar
 
 from costsearch._inputs import show
 from costsearch.cli._console import note
-from costsearch.cli.costfile import (
-    Cheap,
-    Dialect,
-    Finder,
-    Note,
-    Price,
-    Prices,
-    Sheet,
-    check_units,
-    price_range,
-    read_price,
-    read_sheet,
-    read_text,
-)
+from costsearch.cli._finder import Finder
+from costsearch.cli._prices import Cheap, Prices, Sheet, check_units, price_file, price_range
+from costsearch.cli.costfile import Dialect, Note, Price, read_contents, read_price, read_text
 
 _Label = TypeVar("_Label")
 _DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "none": ""}
@@ -78,11 +66,11 @@ def load_file(
     if args.cost == OWN_SIZE:
         raise ValueError(f"--cost {OWN_SIZE} is for a range; give a file a cost column")
     prices = _prices(args, default_cost)
-    dialect = Dialect(
-        args.delimiter, args.header, args.decimal, args.label_column, args.cost_column, bare_numbers_are_costs
-    )
+    flags = (args.delimiter, args.header, args.decimal, args.label_column, args.cost_column)
+    dialect = Dialect(*flags, bare_numbers_are_costs, has_cost_option=args.cost is not None)
     with _about(_name(path)) as remark:
-        sheet = read_sheet(_text(path, args, args.encoding, remark), dialect, prices, remark)
+        contents = read_contents(_text(path, args, args.encoding, remark), dialect, remark)
+        sheet = price_file(contents, prices, remark)
         if isinstance(sheet.candidates, range):
             remark(f"the numbers are read as the costs of 1..{len(sheet.candidates)} (or give --labels)")
     return sheet
@@ -112,7 +100,7 @@ def load_list(option: str, path: str, finder: Finder[_Label], args: argparse.Nam
 def _prices(args: argparse.Namespace, default_cost: int | None) -> Prices:
     options = [*vars(args).items(), *(("cheap", price) for _, price in args.cheap)]
     stated = [
-        replace(price, source=f"--{name.replace('_', '-')} {price.source}")
+        price._replace(source=f"--{name.replace('_', '-')} {price.source}")
         for name, price in options
         if isinstance(price, Price)
     ]
@@ -156,7 +144,8 @@ def _about(name: str) -> Iterator[Note]:
     except OSError as error:
         raise ValueError(f"{name}: {error.strerror or error}; give a readable file, or - for stdin") from None
     except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
+        guess = "".join(f" ({remark})" for remark in remarks if "--encoding" in remark)  # it may be the cause
+        raise ValueError(f"{name}: {error}{guess}") from None
     for remark in remarks:
         note(f"{name}: {remark}")
 

@@ -11,8 +11,10 @@ from costsearch._problem import Bisection
 from costsearch._search import Commits, Flaky, Search, Sizes
 from costsearch.cli._console import note
 from costsearch.cli._files import OWN_SIZE, load_cheap, load_file, load_list, load_range, names_directory
+from costsearch.cli._finder import Finder
+from costsearch.cli._prices import Cheap, Sheet
 from costsearch.cli.bisect._checkout import recover
-from costsearch.cli.costfile import Cheap, Finder, Price, Sheet
+from costsearch.cli.costfile import Price
 
 Problem = Bisection | Commits | Sizes
 # The cost and the fail cost, with the --cheap directories read again.

@@ -13,13 +13,6 @@ SAMPLE = 200  # how many rows are looked at to judge a layout; every row is chec
 
 
 @dataclass(frozen=True)
-class Price:
-    value: Number  # in seconds, if it is a duration
-    is_duration: bool
-    source: str  # what was written, for a message
-
-
-@dataclass(frozen=True)
 class Dialect:
     """What the user has said about a file. None leaves it to the evidence."""
 

@@ -11,7 +11,7 @@ _CLOCK = r"\d+(?::[0-5]\d){1,2}(?:\.\d+)?"
 _OTHER = r"(?-i:[\d.]+ ?M|\d{6,}d)"  # a size such as 1M, or a commit id such as 311251d
 _SHAPE = re.compile(rf"(?!{_OTHER}$)(?:{_PART})*(?:{_PART}|{_CLOCK})", re.I | re.A)
 _ISO_8601 = re.compile(r"P(\d+D)?T(\d[\d.HMS]+)")
-_LONGEST = 60
+_SLURM_DAYS = re.compile(r"^(\d{1,3})-(?=\d\d:\d\d:\d\d)")
 
 
 def seconds(text: str) -> Number | None:
@@ -19,7 +19,8 @@ def seconds(text: str) -> Number | None:
     text = " ".join(text.split())
     if iso := _ISO_8601.fullmatch(text):
         text = "".join(iso.groups("")).lower()
-    if len(text) > _LONGEST or not _SHAPE.fullmatch(text):
+    text = _SLURM_DAYS.sub(r"\1d ", text)
+    if not _SHAPE.fullmatch(text):
         return None
     import pytimeparse2  # type: ignore[import-untyped]
 

@@ -1,4 +1,4 @@
-"""What stands above the rows: a header, which is found by its names, and a title."""
+"""Finds the header by its names, under a title if there is one: rules 1 to 3 of docs/cost-files.md."""
 
 import re
 from itertools import pairwise, zip_longest
@@ -7,146 +7,126 @@ from typing import NamedTuple
 from costsearch._inputs import show
 
 from ._base import SPACES, UNSPLIT, Dialect, Table, most
-from ._columns import LABEL, is_cost_word, is_numeric, role_of, suggests_cost
+from ._columns import LABEL, is_known, is_numeric, role_of
 from ._numbers import is_quantity
-from ._rows import DELIMITERS, LOG_LINE, RULE, Lines, is_comment, split, unquote
+from ._rows import COMMENT, DELIMITERS, LOG_LINE, RULE, Lines, split, unquote
 
-_LINES_SEARCHED, _ROWS_COMPARED = 30, 20
+_LINES_SEARCHED, _ROWS_COMPARED, _TITLE_LINES = 30, 20, 3
 
 
-class Place(NamedTuple):
+class Line(NamedTuple):
     """A line among its neighbours. A gap is more blank lines than the file has elsewhere."""
 
-    line: int
+    number: int
     text: str
     above: list[str]
     below: list[str]
-    blank_above: bool
-    gap_above: bool
-    gap_below: bool
+    follows_blank: bool
+    follows_gap: bool
+    precedes_gap: bool
 
 
-def place_in(head: Lines, position: int) -> Place:
-    lines, texts = list(head), list(head.values())
-    blanks = [later - earlier - 1 - head[earlier].count("\n") for earlier, later in pairwise(lines)]
-    usual = min(blanks, default=0)
-    before, after = [0, *blanks, 0][position : position + 2]
-    above = [text for text in texts[:position] if not is_comment(text)]
-    below = [text for text in texts[position + 1 :] if not (is_comment(text) or RULE.fullmatch(text))]
-    del below[_ROWS_COMPARED:]
-    return Place(lines[position], texts[position], above, below, before > 0, before > usual, after > usual)
-
-
-def is_phrase(text: str) -> bool:
-    return " " in text.strip() and not LOG_LINE.match(text)
+def line_at(head: Lines, position: int) -> Line:
+    numbers, texts = list(head), list(head.values())
+    blanks = [later - earlier - 1 - head[earlier].count("\n") for earlier, later in pairwise(numbers)]
+    usual, (before, after) = min(blanks, default=0), [0, *blanks, 0][position : position + 2]
+    above, below = (
+        [text for text in side if not (COMMENT.fullmatch(text) or RULE.fullmatch(text))]
+        for side in (texts[:position], texts[position + 1 :][:_ROWS_COMPARED])
+    )
+    return Line(numbers[position], texts[position], above, below, before > 0, before > usual, after > usual)
 
 
 def find_header(head: Lines, dialect: Dialect) -> Table | None:
     """An empty table with the header, if there is one."""
-    places = [place_in(head, position) for position in range(min(len(head), _LINES_SEARCHED))]
-    stated = next((place for place in places if dialect.header and not is_comment(place.text)), None)
-    delimiters = DELIMITERS if dialect.delimiter is None else [*filter(None, [dialect.delimiter])]
+    lines = [line_at(head, position) for position in range(min(len(head), _LINES_SEARCHED))]
+    stated = next((line for line in lines if dialect.header and not COMMENT.fullmatch(line.text)), None)
     best, table = 0, None
-    for place in places:
-        for delimiter in delimiters:
-            names = _spaced_names(place, dialect) if delimiter == SPACES else split(place.text, delimiter)
-            if (rank := _rank(names, delimiter, place, place is stated, dialect)) > best:
-                best, table = rank, Table(names, delimiter, place.line)
-    if table:
-        return table
-    # A title may be a header's word too, as in 'Commits', so the lowest line is tried first.
-    header = next((place for place in reversed(places) if _heads_a_list(place, dialect)), stated)
-    return Table([_sole_cell(header.text)], UNSPLIT, header.line) if header else None
+    for line in lines:
+        for delimiter in DELIMITERS if dialect.delimiter is None else filter(None, [dialect.delimiter]):
+            names = _spaced_names(line, dialect) if delimiter == SPACES else split(line.text, delimiter)
+            if names[1:] and (signs := _count_signs(line, names, delimiter, line is stated, dialect)) > best:
+                best, table = signs, Table(names, delimiter, line.number)
+    # A title may be a label's name too, as 'Commits' is, so the lowest line is tried first.
+    if not table and (sole := next((line for line in lines[::-1] if _heads_a_list(line, dialect)), stated)):
+        return Table([unquote(sole.text.strip())], UNSPLIT, sole.number)
+    return table
 
 
-def _rank(names: list[str], delimiter: str, place: Place, stated: bool, dialect: Dialect) -> int:
-    """0 if `names` is not a table's header. Otherwise a point each: a known name, a second, rows that fit."""
+def _count_signs(line: Line, names: list[str], delimiter: str, is_stated: bool, dialect: Dialect) -> int:
+    """Counts the signs of a table's header, if there are enough: a known name, a second, rows that fit."""
+    is_named = any(is_known(name, dialect, above_numbers=True) for name in {*names})
+    if not is_stated and (not is_named or LOG_LINE.match(line.text) or any(map(is_quantity, names))):
+        return 0
     width = len(names)
-    is_data = LOG_LINE.match(place.text) or any(map(is_quantity, filter(None, names)))
-    if width < 2 or (is_data and not stated):
-        return 0
-    rows = [split(text, delimiter, width) for text in place.below]
-    columns = zip(range(width), zip_longest(*rows, fillvalue=""), strict=False)
-    numeric = {i: cells for i, cells in columns if is_numeric(cells)}
-    if not numeric and not any(any(row[1:]) for row in (names, *rows)):
-        return 0  # a list of labels, with a spreadsheet's empty columns
-    known = {i for i, name in enumerate(names) if name and (role_of(name, dialect) or is_cost_word(name))}
-    if known or not place.gap_below:
-        known |= {i for i in numeric if suggests_cost(names[i])}
-
-    full = [len(row) == width if delimiter == SPACES else len(row) > 1 for row in rows]
-    if delimiter == SPACES and len(known) < width:  # it may be prose that holds a known word
-        is_title = place.gap_below and not (re.search('  |"', place.text) or (stated and all(full)))
-        if is_title or not (numeric and any(full)):
-            return 0
-    starts_here = not numeric or any(not cells[0] or is_quantity(cells[0]) for cells in numeric.values())
-    fits = most(full) and starts_here and not most(_splits_sooner(text, delimiter) for text in place.below)
-    sure = len(known) > 1 and bool(numeric or not (place.above and rows))
-    if not (sure or (fits and (known or stated))):
-        return 0
-
-    rows_above = sum(
-        len(row) == width and (is_quantity(row[max(numeric)]) if numeric else all(row))
-        for row in (split(text, delimiter, width) for text in place.above)
-    )
-    if rows_above and not sure:
-        return 0
-    if rows_above > 1 and not place.gap_above:  # one may be a title such as 'Exported,2024'
-        raise _title_or_rows(place)
-    return bool(known) + sure + fits
+    above, below = ([split(text, delimiter, width) for text in texts] for texts in (line.above, line.below))
+    columns = zip(range(width), zip_longest(*below, fillvalue=""), strict=False)
+    numeric = {i: cells[0] for i, cells in columns if is_numeric(cells)}
+    known = sum(is_known(name, dialect, above_numbers=i in numeric) for i, name in enumerate(names))
+    full = [len(row) == width if delimiter == SPACES else len(row) > 1 for row in below]
+    is_title = line.precedes_gap and not is_stated and not re.search('  |"', line.text)
+    if delimiter == SPACES and known < width and (is_title or not (numeric and any(full))):
+        return 0  # prose that holds a known word
+    if is_title and not any(is_known(name, dialect, above_numbers=False) for name in names):
+        return 0  # as 'Build times, in minutes'
+    starts_here = not numeric or any(not first or is_quantity(first) for first in numeric.values())
+    fits = most(full) and starts_here and not most(_splits_sooner(text, delimiter) for text in line.below)
+    rows_above = sum(len(r) == width and (is_quantity(r[max(numeric)]) if numeric else all(r)) for r in above)
+    if known < 2 or (above and below and not numeric):
+        return 1 + bool(known) if fits and (known or is_stated) and not rows_above else 0
+    if rows_above > 1 and not line.follows_gap:  # one may be a title, such as 'Exported,2024'
+        raise _title_or_rows(line)
+    return 2 + fits
 
 
 def _splits_sooner(text: str, delimiter: str) -> bool:
     """Whether another delimiter comes first and gives a cost: 'Times, in minutes' does not head 'a;1,5'."""
-    label = split(text, delimiter, 2)[0]
-    others = (other for other in DELIMITERS if other in label and other not in (delimiter, SPACES))
+    others = {*split(text, delimiter, 2)[0]} & ({*DELIMITERS} - {delimiter, SPACES})
     return any(is_quantity(split(text, other)[-1]) for other in others)
 
 
-def _spaced_names(place: Place, dialect: Dialect) -> list[str]:
+def _spaced_names(line: Line, dialect: Dialect) -> list[str]:
     """A header between spaces: a unit belongs to the name before it, and a pandas index has no name."""
-    text = place.text.removeprefix("# ")
-    names = split(text, SPACES)
+    names = split(text := line.text.removeprefix("# "), SPACES)
     if '"' not in text and (names == text.split() or all(role_of(word, dialect) for word in text.split())):
         names = re.findall(r"\S+(?: [(\[]\S+)?", text)
-    rows = [split(line, SPACES, len(names) + 1) for line in place.below]
+    rows = [split(text, SPACES, len(names) + 1) for text in line.below]
     counted = [row[0] for row in rows if len(row) == len(names) + 1]
-    if rows and counted in ([str(i + first) for i in range(len(rows))] for first in (0, 1)):
-        return ["", *names]
-    return names
+    has_index = rows and counted in ([str(i + first) for i in range(len(rows))] for first in (0, 1))
+    return ["", *names] if has_index else names
 
 
-def _heads_a_list(place: Place, dialect: Dialect) -> bool:
-    name, *cells = map(_sole_cell, (place.text, *place.below))
-    role, above = role_of(name, dialect), list(map(_sole_cell, place.above))
-    if role and not above:
-        return role == LABEL or any(map(is_quantity, cells))
-    if (role or suggests_cost(name)) and is_numeric(cells):
+def _heads_a_list(line: Line, dialect: Dialect) -> bool:
+    name, *cells = (unquote(text.strip()) for text in (line.text, *line.below))
+    role, above = role_of(name, dialect), line.above
+    if (role and not above) or (is_known(name, dialect, above_numbers=True) and is_numeric(cells)):
         return not any(map(is_quantity, above))
-    # Further down, 'name' may be just another label.
-    if role != LABEL or not cells or (len(above) > 1 and LABEL in (role_of(text, dialect) for text in above)):
+    if role != LABEL or not cells or (above[1:] and LABEL in (role_of(text, dialect) for text in above)):
         return False
-    if place.gap_above and (len(above) == 1 or any(map(is_phrase, above))):
+    # Further down, 'name' is just another label, unless a title stands above it.
+    is_phrase = any(" " in text for text in above)
+    if line.follows_gap and (is_phrase or len(above) == 1):
         return True
-    # With no blank line, it takes more than a plain word to make a title.
-    styles = set(map(_style, above))
-    titled = styles.isdisjoint(map(_style, cells if place.blank_above else [*cells, "word"]))
-    titled |= place.blank_above and (is_phrase(above[-1]) or role_of(above[-1], dialect) == LABEL)
-    if titled and len(above) > 1 and set.intersection(*({*enumerate(text.split())} for text in above)):
-        raise _title_or_rows(place)  # they share a word, as 'old one' and 'new one' do
-    return titled
+    is_unlike = {*map(_style, above)}.isdisjoint(map(_style, cells + ["word"] * (not line.follows_blank)))
+    is_title = is_unlike or (line.follows_blank and is_phrase)
+    if is_title and above[1:] and set.intersection(*({*enumerate(text.split())} for text in above)):
+        raise _title_or_rows(line)  # they share a word, as 'old one' and 'new one' do
+    return is_title
 
 
-def _sole_cell(text: str) -> str:
-    return unquote(text.strip().rstrip(",;"))
+def may_have_title(head: Lines, dialect: Dialect) -> bool:
+    """Whether the top of a file with no header is set apart from the rest, or unlike it."""
+    first, *top = (line_at(head, position) for position in range(min(len(head), _TITLE_LINES + 1)))
+    is_unlike = len(first.below) > 1 and _style(first.text) not in map(_style, first.below)
+    return is_unlike or any(line.follows_gap or role_of(line.text, dialect) == LABEL for line in top)
 
 
 def _style(text: str) -> tuple[bool, bool, bool]:
-    return is_phrase(text), text[:1].isupper(), any(map(str.isdigit, text))
+    return " " in text.strip() and not LOG_LINE.match(text), text[:1].isupper(), any(map(str.isdigit, text))
 
 
-def _title_or_rows(place: Place) -> ValueError:
+def _title_or_rows(line: Line) -> ValueError:
     return ValueError(
-        f"line {place.line}: {show(place.text)} could be a header, but the lines above it could be "
+        f"line {line.number}: {show(line.text)} could be a header, but the lines above it could be "
         "candidates; put a blank line under a title, move the header to the top, or give --no-header"
     )

@@ -4,13 +4,15 @@ import math
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from typing import NamedTuple
 
 from costsearch._inputs import show
 
-from ._base import Note, Number, Price, Table
+from ._base import Note, Number, Table
 from ._durations import seconds
 
 _MAX_DIGITS = 4000  # Python converts no longer integer to or from text
+_LONGEST_DURATION = 60
 _SPACERS = " \u00a0\u202f\u2009'\u2019_"
 _CURRENCIES = "$€£¥₹"
 _PADDING = _CURRENCIES + " \u00a0\u202f"
@@ -24,8 +26,15 @@ def _spelling(mark: str, other: str) -> re.Pattern[str]:
 _SPELLINGS = {"point": _spelling(".", ","), "comma": _spelling(",", ".")}
 _TO_PLAIN = {"point": str.maketrans("", "", "," + _SPACERS), "comma": str.maketrans(",", ".", "." + _SPACERS)}
 _MARKED = re.compile(r"(?<!\d)\d++(?:[.,]\d+)+")  # a number in a duration that needs the decimal mark
+_DIGIT = re.compile(r"\d")
 _SHORT_CLOCK = re.compile(r"\d+:\d\d")
 _QUANTITY = re.compile(r"[-(\u2212]?[$€£¥₹]?\d[\d.,]*(:\d\d)* ?(%|\)|[mµun]?s|m|h|mins?)?", re.I)
+
+
+class Price(NamedTuple):
+    value: Number  # in seconds, if it is a duration
+    is_duration: bool
+    source: str  # what was written, for a message
 
 
 def is_number(cell: str) -> bool:
@@ -38,7 +47,9 @@ def is_duration(cell: str) -> bool:
 
 def is_quantity(cell: str) -> bool:
     """Whether the cell was meant as a number or a duration, even one that will be refused, such as '40%'."""
-    return is_number(cell) or is_duration(cell) or (len(cell) < 40 and bool(_QUANTITY.fullmatch(cell)))
+    if not _DIGIT.search(cell):
+        return False
+    return is_number(cell) or (len(cell) < 40 and bool(_QUANTITY.fullmatch(cell))) or is_duration(cell)
 
 
 def read_price(text: str) -> Price:
@@ -50,16 +61,6 @@ def read_price(text: str) -> Price:
     if _SHORT_CLOCK.fullmatch(text):
         raise ValueError(f"{show(text)} could be minutes or hours; write it like 1m30s or 1h30m")
     return Price(*_convert(text, marks[0] if marks else "point"), show(text))
-
-
-def check_units(prices: Iterable[Price]) -> None:
-    """Refuses a bare number beside a duration: 5 could be seconds or minutes. Zero needs no unit."""
-    example = {price.is_duration: price.source for price in prices if price.value or price.is_duration}
-    if len(example) == 2:
-        raise ValueError(
-            f"{example[False]} has no unit, but {example[True]} is a duration; "
-            "give every price a unit, as in 90s or 5m, or none"
-        )
 
 
 def read_numbers(
@@ -90,11 +91,7 @@ def read_numbers(
 
 def _marks_that_fit(cell: str) -> list[str]:
     bare = cell.strip(_PADDING)
-    return [
-        mark
-        for mark, spelling in _SPELLINGS.items()
-        if spelling.fullmatch(bare) or _duration(cell, mark) is not None
-    ]
+    return [m for m in _SPELLINGS if _SPELLINGS[m].fullmatch(bare) or _duration(cell, m) is not None]
 
 
 def decimal_mark(table: Table, positions: Iterable[int], note: Note) -> str:
@@ -121,14 +118,12 @@ def decimal_mark(table: Table, positions: Iterable[int], note: Note) -> str:
 
 
 def _both_readings(cell: str) -> str:
-    small, large = sorted(
-        abs(_convert(cell.replace("-", "", cell[0] == "-"), mark)[0]) for mark in _SPELLINGS
-    )
+    small, large = sorted(_convert(cell.removeprefix("-"), mark)[0] for mark in _SPELLINGS)
     return f"{show(cell)} could be {small} or {large}"
 
 
 def _duration(cell: str, mark: str) -> Number | None:
-    if not all(map(_SPELLINGS[mark].fullmatch, _MARKED.findall(cell))):
+    if len(cell) > _LONGEST_DURATION or not all(map(_SPELLINGS[mark].fullmatch, _MARKED.findall(cell))):
         return None
     return seconds(_MARKED.sub(lambda numeral: numeral[0].translate(_TO_PLAIN[mark]), cell))
 
@@ -148,18 +143,14 @@ def _convert(cell: str, mark: str) -> tuple[Number, bool]:
         if (duration := _duration(cell, mark)) is not None:
             return duration, True
         if _marks_that_fit(cell):
-            raise ValueError(
-                f"{show(cell)} does not fit a decimal {mark}; write all numbers one way (--decimal)"
-            )
+            raise ValueError(f"{show(cell)} does not fit a decimal {mark}; write all one way (--decimal)")
         raise ValueError(f"{show(cell)} is not a number or a duration; write it like 40, 1.5 or 1m30s")
     plain = bare.translate(_TO_PLAIN[mark])
     value = float(plain)
     if value < 0:
         raise ValueError(f"{show(cell)} is negative; it must be 0 or more")
-    if value.is_integer() or math.isinf(value):
-        exact = Decimal(plain)
-        if exact == (whole := int(exact)):
-            return whole, False
+    if (value.is_integer() or math.isinf(value)) and (exact := Decimal(plain)) == int(exact):
+        return int(exact), False
     if math.isinf(value):
         raise ValueError(f"{show(cell)} is too large for a fraction; round it")
     return value, False

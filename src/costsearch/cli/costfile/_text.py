@@ -2,14 +2,12 @@
 
 from typing import BinaryIO
 
-from costsearch._inputs import show
-
 from ._base import Note
 
 MAX_BYTES = 512 * 2**20
 MAX_ROWS = 10**7
 _SPARE_LINES = 1000  # titles, a header and blank lines are not rows
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252"]
+_ENCODINGS = "ascii utf_8 utf_16 utf_16_le utf_16_be utf_32 utf_32_le utf_32_be cp1252"
 _OTHER_FORMATS = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "is a workbook or an archive, not text; save the sheet as CSV",
     (b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "is compressed; unpack it first",
@@ -34,36 +32,35 @@ def check_rows(count: int, spare: int = 0) -> None:
         raise ValueError(f"more than {MAX_ROWS:,} rows, which is the limit; narrow the candidates first")
 
 
-def _read_bytes(stream: BinaryIO) -> bytes:
+def _read_bytes(stream: BinaryIO) -> bytearray:
     data, feeds, returns = bytearray(), 0, 0
     while chunk := stream.read(2**20):
         data += chunk
-        feeds += chunk.count(b"\n")
-        returns += chunk.count(b"\r")
+        feeds, returns = feeds + chunk.count(b"\n"), returns + chunk.count(b"\r")
         check_rows(max(feeds, returns), _SPARE_LINES)
         if len(data) > MAX_BYTES:
             raise ValueError(f"more than {MAX_BYTES >> 20} MiB, which is the limit; drop rows or columns")
     for signatures, complaint in _OTHER_FORMATS.items():
         if data.startswith(signatures):
             raise ValueError(complaint)
-    return bytes(data)
+    return data
 
 
-def _decode(data: bytes, encoding: str | None, note: Note) -> str:
+def _decode(data: bytearray, encoding: str | None, note: Note) -> str:
     if encoding:
         try:
             return data.decode(encoding)
         except (LookupError, UnicodeError) as error:
-            raise ValueError(f"--encoding {show(encoding)}: {error}; try another, or none") from None
+            raise ValueError(f"{error}; give another --encoding, or none") from None
     from charset_normalizer import from_bytes
 
     # Labels are not prose, so the threshold is too high for any text to be turned down as a mess.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100).best()
+    match = from_bytes(
+        data, cp_isolation=_ENCODINGS.split(), threshold=100, preemptive_behaviour=False
+    ).best()
     # A few bytes of anything can pass for UTF-16, and then their lines run together.
     if match is None or (b"\n" in data and "\n" not in str(match)):
-        raise ValueError(
-            "is not text, or its encoding is not clear; give --encoding, such as utf-8 or cp1252"
-        )
-    if match.encoding != "utf_8" and not match.bom:
+        raise ValueError("is not text, or its encoding is not clear; give --encoding, such as utf-8")
+    if match.encoding not in ("ascii", "utf_8") and not match.bom:
         note(f"read as {match.encoding}; --encoding chooses another")
     return str(match)

@@ -1,15 +1,14 @@
 """Candidates with their prices, and what the price options do to them."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar, cast
 
-from ._base import Number, Price
-from ._finder import Finder, Label
-from ._numbers import check_units
-from ._text import check_rows
+from costsearch._inputs import show
+from costsearch.cli._finder import Finder, Label
+from costsearch.cli.costfile import COST, FAIL_COST, WEIGHT, Contents, Note, Number, Price, check_rows
 
 _T = TypeVar("_T")
 
@@ -78,6 +77,50 @@ class Prices:
         return self.default
 
 
+def check_units(prices: Iterable[Price]) -> None:
+    """Refuses a bare number beside a duration: 5 could be seconds or minutes. Zero needs no unit."""
+    example = {price.is_duration: price.source for price in prices if price.value or price.is_duration}
+    if len(example) == 2:
+        raise ValueError(
+            f"{example[False]} has no unit, but {example[True]} is a duration; "
+            "give every price a unit, as in 90s or 5m, or none"
+        )
+
+
+def price_file(contents: Contents, prices: Prices, note: Note) -> Sheet:
+    table, candidates, numbers, examples = contents
+    prices = replace(prices, stated=[*examples, *prices.stated])
+    check_units(prices.stated)
+
+    def complete(role: str, values: list[Number | None], way_out: str) -> list[Number]:
+        if None in values:
+            row = values.index(None)
+            where = table.where(table.places[row])
+            raise ValueError(f"{where}: {show(str(candidates[row]))} has no {role}; {way_out}")
+        return cast(list[Number], values)
+
+    cheap = prices.match_cheap and prices.match_cheap(candidates)
+    cost: Number | list[Number] | None
+    if COST in numbers or cheap:
+        costs = _filled(numbers[COST], prices.cost) if COST in numbers else [prices.flat()] * len(candidates)
+        if cheap:
+            costs = _filled(costs, list(map(cheap.now().get, candidates)))
+        cost = complete(COST, costs, "fill it in, or price the blanks with --cost")
+        if prices.cost is not None and COST in numbers and None not in numbers[COST]:
+            note("every row has its own cost, so --cost is not used")
+    else:
+        cost = prices.flat()
+
+    in_use = {role for role, values in numbers.items() if values.count(None) < len(values)}
+    fail_costs = weights = None
+    if FAIL_COST in in_use:
+        fail_costs = _filled(numbers[FAIL_COST], prices.fail_cost)
+        complete(FAIL_COST, _filled(fail_costs, cost), "fill it in, or price the blanks with --fail-cost")
+    if WEIGHT in in_use:
+        weights = complete(WEIGHT, numbers[WEIGHT], "fill it in, or remove the column")
+    return _discounted(Sheet(candidates, cost, prices.fail_cost, weights), fail_costs, cheap)
+
+
 def price_range(numbers: range, prices: Prices) -> Sheet:
     flat = prices.flat()
     if not prices.match_cheap or not numbers:
@@ -88,22 +131,22 @@ def price_range(numbers: range, prices: Prices) -> Sheet:
         raise ValueError(f"--cheap needs a row for each candidate: {error}") from None
     # With no price given, a number costs its own value, as in the classic game.
     costs: list[Number] = list(numbers) if flat is None else [flat] * len(numbers)
-    return discounted(Sheet(numbers, costs, prices.fail_cost), None, prices.match_cheap(numbers))
+    return _discounted(Sheet(numbers, costs, prices.fail_cost), None, prices.match_cheap(numbers))
 
 
-def discounted(full: Sheet, fail_costs: list[Number | None] | None, cheap: Cheap[Any] | None) -> Sheet:
+def _discounted(full: Sheet, fail_costs: list[Number | None] | None, cheap: Cheap[Any] | None) -> Sheet:
     """`full` at the present --cheap prices. A blank among `fail_costs` follows its row's cost."""
     sheet = full
     if cheap:
         assert isinstance(full.cost, list)
         costs = list(map(cheap.now().get, full.candidates, full.cost))
-        sheet = replace(full, cost=costs, _again=lambda: discounted(full, fail_costs, cheap))
+        sheet = replace(full, cost=costs, _again=lambda: _discounted(full, fail_costs, cheap))
     if fail_costs:
-        sheet = replace(sheet, fail_cost=cast(list[Number], filled(fail_costs, sheet.cost)))
+        sheet = replace(sheet, fail_cost=cast(list[Number], _filled(fail_costs, sheet.cost)))
     return sheet
 
 
-def filled(
+def _filled(
     values: list[Number | None], filler: Number | Sequence[Number | None] | None
 ) -> list[Number | None]:
     fillers = filler if isinstance(filler, Sequence) else [filler] * len(values)

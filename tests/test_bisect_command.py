@@ -216,8 +216,9 @@ def test_a_spent_budget_stops_the_search(bisect):
     done = bisect("run --range 1:99 --cost 1m --budget 2m30s --journal j --json", *fails_from(7))
     assert (done.returncode, done.answer["paid"], done.answer["running"]) == (6, 120, [])
     assert "--budget of 150" in done.answer["stopped"]
-    asked = bisect("ask --journal j")
-    assert (asked.returncode, asked.stdout, "--budget" in asked.stderr) == (1, "", True)
+    for action in ("ask", "next"):
+        asked = bisect(f"{action} --journal j")
+        assert (asked.returncode, asked.stdout, "--budget" in asked.stderr) == (1, "", True)
     assert bisect("run --range 1:99 --cost 1m --journal j", *fails_from(7)).returncode == 0
 
 
@@ -273,6 +274,21 @@ def test_asking_for_several_and_giving_one_up(bisect):
     bisect("tell 25 fail --journal j")
     assert bisect("tell 75 pass --journal j").stdout.startswith("contradicted: 25 failed, but 75")
     assert bisect("ask --journal j")[:2] == (1, "")
+
+
+def test_a_probe_in_flight_counts_once_against_the_budget(bisect):
+    bisect("start --range 1:99 --budget 1 --journal j")
+    assert bisect("ask --journal j").stdout == bisect("next --journal j").stdout == "50\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "confidence", "repeat_cost"),
+    [("", 0.99, 2), ("--flaky", 0.99, 2), ("--confidence 0.9", 0.9, 2), ("--repeat-cost 3", 0.99, 3)],
+)
+def test_resuming_keeps_the_flaky_options_that_are_left_out(bisect, options, confidence, repeat_cost):
+    bisect("start --range 1:9 --confidence 0.99 --repeat-cost 2 --journal j")
+    assert bisect(f"start --range 1:9 {options} --journal j").returncode == 0
+    assert journalled().settings["flaky"] == cs.Flaky(confidence, repeat_cost)
 
 
 @posix_only

@@ -152,6 +152,20 @@ class Search(Generic[Candidate]):
             nodes = self._useful() or self._planner.choose(1, ())
             return self._evidence.label(nodes[0]) if nodes else None
 
+    def affords(self, candidate: Candidate) -> bool:
+        """Whether the budget covers a probe of `candidate`. `ask` and `run` check it; `next` does not.
+
+        Example:
+            >>> import costsearch as cs
+            >>> search = cs.Search(cs.Bisection(3, cost=[1, 40, 1]), budget=10)
+            >>> search.affords(1), search.affords(2)
+            (True, False)
+        """
+        with self._lock:
+            evidence = self._evidence
+            node = evidence.locate("candidate", candidate)
+            return evidence.affords(evidence.probe(node), idle=[node] if evidence.in_flight(node) else [])
+
     def ask(self, count: int = 1) -> tuple[Candidate, ...]:
         """Up to `count` more candidates to probe at once, chosen with the running ones in mind.
 

@@ -32,8 +32,8 @@ def show_next(args: argparse.Namespace) -> int:
     with suppress(ValueError, OSError):  # it must work on a journal that is read-only, or held by a run
         reprice_from_notes(search)
     candidate = search.next()
-    if candidate is None:
-        note(_FINISHED)
+    if candidate is None or not search.affords(candidate):
+        note(_FINISHED if candidate is None else Report(search).budget_spent())
         return _NOTHING_NEXT
     _print_labels([candidate])
     return 0

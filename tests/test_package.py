@@ -112,8 +112,7 @@ def test_nothing_is_public_by_accident():
         cs.Search: {
             *("next", "tell", "undo", "run", "pending", "exact", "result", "open", "problem", "settings"),
             *("ask", "cancel", "running", "needless", "take_over", "reprice", "plan", "forecast", "odds"),
-            "affords",
-            *("save", "notes"),
+            *("affords", "save", "notes"),
         },
         cs.Commits: {"candidates", "ends", "describe", "parents", "merges"},
         cs.Sizes: {"candidates"},

@@ -14,7 +14,7 @@ SAMPLE = 200  # how many rows are looked at to judge a layout; every row is chec
 
 @dataclass(frozen=True)
 class Dialect:
-    """What the user has said about a file. None leaves it to the evidence."""
+    """What is known about a file. None leaves it to the evidence."""
 
     delimiter: str | None = None
     header: bool | None = None
@@ -23,6 +23,7 @@ class Dialect:
     cost_column: str | None = None
     bare_numbers_are_costs: bool = False
     has_cost_option: bool = False
+    is_padded: bool = False  # with empty columns, as a spreadsheet saves it
 
 
 @dataclass

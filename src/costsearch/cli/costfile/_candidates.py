@@ -15,6 +15,7 @@ from ._layout import find_table
 from ._numbers import Price, decimal_mark, is_quantity, read_numbers
 from ._text import check_rows
 
+_TOTAL = re.compile(r"\**((grand )?totals?|sum)\b", re.I)
 _ROUNDING = Fraction(1, 100)  # a spreadsheet adds up more digits than it saves
 _UNIX_TIMES = [range(10**9 * unit, 2**31 * unit) for unit in (1, 1000)]  # 2001 to 2038, in s and in ms
 
@@ -60,27 +61,27 @@ def _drop_footer(table: Table, labels: Column, roles: dict[str, int], note: Note
     dropped = None
     while len(places) > 1 and not any(places[-1] in cells for cells in columns):
         dropped = places.pop()
-    if len(places) > 2 and roles and _is_total(table, labels.get(places[-1], ""), roles, note):
+    if len(places) > 2 and roles and _is_total(table, labels.get(places[-1], ""), roles):
         dropped = places.pop()
         for cells in columns:
             cells.pop(dropped, None)
     if dropped:
         note(f"from {table.where(dropped)} on, rows are skipped as a total or a remark")
+    for place in places[-3:] if roles else ():
+        if _TOTAL.match(label := labels.get(place, "")):
+            note(f"{table.where(place)}: {show(label)} is a candidate; a total is last, and is the sum")
 
 
-def _is_total(table: Table, label: str, roles: dict[str, int], note: Note) -> bool:
-    if not re.match(r"((grand )?totals?|sum)\b", label, re.I):
-        return False
-    place, (role, position) = table.places[-1], min(roles.items())  # the cost, if there is one
-    if not is_quantity(table.cells[position].get(place, "")):  # blank, or a formula
-        return bool(re.fullmatch(r"(grand )?totals?:?", label, re.I))
-    for mark in ("point", "comma"):  # either will do, so that a total of 1,200 raises no doubt
+def _is_total(table: Table, label: str, roles: dict[str, int]) -> bool:
+    role, position = min(roles.items())  # the cost, if there is one
+    if not is_quantity(table.cells[position].get(table.places[-1], "")):  # blank, or a formula
+        return bool(re.fullmatch(r"\W*(grand )?totals?\W*", label, re.I))
+    for mark in ("point", "comma") if _TOTAL.match(label) else ():  # either, so that 1,200 raises no doubt
         with suppress(ValueError):
             numbers, _ = read_numbers(table, position, role, mark, lambda _: None)
             *parts, last = (Fraction(value or 0) for value in numbers)
             if abs(last - sum(parts)) <= last * _ROUNDING:
                 return True
-    note(f"{table.where(place)}: {show(label)} is not the sum of the rows above, so it is a candidate")
     return False
 
 

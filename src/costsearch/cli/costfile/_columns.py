@@ -18,7 +18,8 @@ _LABEL_NAMES = (
 _ROLES = dict.fromkeys(_LABEL_NAMES.split(), LABEL)
 _ROLES |= {"cost": COST, "passcost": COST, "failcost": FAIL_COST, "failurecost": FAIL_COST, "weight": WEIGHT}
 _INDEX_NAMES = ("", "Unnamed: 0", "index", "#")
-_COST_WORD = re.compile(r"(?<![a-z])(cost|price|minute|second|sec|hour|duration|runtime)s?(?![a-z])", re.I)
+_EDGE = r"(?:(?<![a-z])|(?![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"  # of a word, in snake_case and camelCase too
+_COST_WORD = re.compile(rf"{_EDGE}(cost|price|minute|second|sec|hour|duration|runtime)s?{_EDGE}", re.I)
 _OTHER_ROLE_WORD = re.compile("fail|weight|probab|prior|likel", re.I)
 
 
@@ -30,10 +31,13 @@ def role_of(name: str, dialect: Dialect) -> str | None:
     return _ROLES.get(_key(name))
 
 
+def suggests_cost(name: str) -> bool:
+    return bool(_COST_WORD.search(name)) and not _OTHER_ROLE_WORD.search(name)
+
+
 def is_known(name: str, dialect: Dialect, *, above_numbers: bool) -> bool:
-    return bool(role_of(name, dialect) or _COST_WORD.fullmatch(_key(name))) or (
-        above_numbers and _suggests_cost(name)
-    )
+    is_cost = _COST_WORD.fullmatch(_key(name)) or (above_numbers and suggests_cost(name))
+    return bool(role_of(name, dialect) or is_cost)
 
 
 def is_numeric(cells: Iterable[str]) -> bool:
@@ -49,11 +53,11 @@ def assign_roles(table: Table, dialect: Dialect, note: Note) -> dict[str, int]:
         if 1 in table.cells:
             return {LABEL: 0, COST: 1}
         return {COST if dialect.bare_numbers_are_costs and is_numeric(table.cells[0].values()) else LABEL: 0}
-    header, at = table.header, f"line {table.header_line}" if table.header_line else "the keys"
+    header, at = table.header, f"line {table.header_line}" if table.header_line else "JSON keys"
     roles, priced = _roles_by_name(header, at, dialect, note), dialect.has_cost_option
     others = [i for i in range(len(header)) if i not in roles.values()]
     numeric = {i for i in others if is_numeric(table.cells[i].values())}
-    named = [i for i in others if COST not in roles and _suggests_cost(header[i])]
+    named = [i for i in others if COST not in roles and suggests_cost(header[i])]
     # Unless --cost overrules it, a column named as a cost is read whatever it holds, to be refused.
     likely = [i for i in named if i in numeric] or ([] if priced or LABEL not in roles else named)
     if len(likely) == 1:
@@ -67,7 +71,8 @@ def assign_roles(table: Table, dialect: Dialect, note: Note) -> dict[str, int]:
     index = {i for i in filled if header[i] in _INDEX_NAMES and "".join(table.cells[i].values()).isdigit()}
     spare = [i for i in filled if i not in index]
     if LABEL not in roles:
-        if len(spare) > 1 or not (spare or index or dialect.bare_numbers_are_costs or len(header) == 1):
+        needs_none = roles and (dialect.bare_numbers_are_costs or len(header) == 1)
+        if len(spare) > 1 or not (spare or index or needs_none):
             flags = "--label-column" + " and --cost-column" * (COST not in roles)
             raise ValueError(f"{at}: no label column among {listed(header)}; add one, or choose with {flags}")
         if spare or index:
@@ -83,7 +88,8 @@ def assign_roles(table: Table, dialect: Dialect, note: Note) -> dict[str, int]:
                 f"{at}: no cost column, but {name} holds numbers; use them with --cost-column {name}, "
                 "or ignore them with --cost"
             )
-        if could_be_costs or _COST_WORD.search(header[i]) or (i in numeric and _OTHER_ROLE_WORD.search(name)):
+        is_strange = i in numeric and (not header[i] or _OTHER_ROLE_WORD.search(name))
+        if could_be_costs or is_strange or _COST_WORD.search(header[i]):
             note(f"column {name} is ignored; only cost (or --cost-column), fail_cost and weight are read")
     return roles
 
@@ -109,10 +115,6 @@ def _roles_by_name(header: list[str], at: str, dialect: Dialect, note: Note) -> 
         if found:
             roles[role] = found[0]
     return roles
-
-
-def _suggests_cost(name: str) -> bool:
-    return bool(_COST_WORD.search(name)) and not _OTHER_ROLE_WORD.search(name)
 
 
 def _key(name: str) -> str:

@@ -6,12 +6,12 @@ from ._base import Number
 
 # pytimeparse2 does the reading, but alone it takes '1.2.3s' for 0, '1:75' for 135 and '1M' for a minute,
 # and gives months and years a length. So it sees only these shapes.
-_PART = r"\d*\.?\d+ ?(?!mo|mt)[wdhms][a-z]*(?:,? )?"
+_PART = r"(?:\d*\.)?\d+ ?(?!mo|mt)[wdhms][a-z]*(?:,? )?"
 _CLOCK = r"\d+(?::[0-5]\d){1,2}(?:\.\d+)?"
 _OTHER = r"(?-i:[\d.]+ ?M|\d{6,}d)"  # a size such as 1M, or a commit id such as 311251d
 _SHAPE = re.compile(rf"(?!{_OTHER}$)(?:{_PART})*(?:{_PART}|{_CLOCK})", re.I | re.A)
-_ISO_8601 = re.compile(r"P(\d+D)?T(\d[\d.HMS]+)")
-_SLURM_DAYS = re.compile(r"^(\d{1,3})-(?=\d\d:\d\d:\d\d)")
+_ISO_8601 = re.compile(r"P(\d+D)?(?:T(\d[\d.HMS]+))?")
+_DAYS = re.compile(r"^(\d{1,3})[-.](?=\d\d:\d\d:\d\d)")  # as Slurm and .NET write them
 
 
 def seconds(text: str) -> Number | None:
@@ -19,8 +19,7 @@ def seconds(text: str) -> Number | None:
     text = " ".join(text.split())
     if iso := _ISO_8601.fullmatch(text):
         text = "".join(iso.groups("")).lower()
-    text = _SLURM_DAYS.sub(r"\1d ", text)
-    if not _SHAPE.fullmatch(text):
+    if not _SHAPE.fullmatch(text := _DAYS.sub(r"\1d ", text)):
         return None
     import pytimeparse2  # type: ignore[import-untyped]
 

@@ -62,15 +62,15 @@ def _count_signs(line: Line, names: list[str], delimiter: str, is_stated: bool, 
     above, below = ([split(text, delimiter, width) for text in texts] for texts in (line.above, line.below))
     columns = zip(range(width), zip_longest(*below, fillvalue=""), strict=False)
     numeric = {i: cells[0] for i, cells in columns if is_numeric(cells)}
-    known = sum(is_known(name, dialect, above_numbers=i in numeric) for i, name in enumerate(names))
-    full = [len(row) == width if delimiter == SPACES else len(row) > 1 for row in below]
-    is_title = line.precedes_gap and not is_stated and not re.search('  |"', line.text)
-    if delimiter == SPACES and known < width and (is_title or not (numeric and any(full))):
-        return 0  # prose that holds a known word
-    if is_title and not any(is_known(name, dialect, above_numbers=False) for name in names):
-        return 0  # as 'Build times, in minutes'
+    named = [i for i, name in enumerate(names) if is_known(name, dialect, above_numbers=i in numeric)]
+    known = len({role_of(names[i], dialect) or i for i in named})  # 'Commit ID' is one name
+    full = [len(row) == width if delimiter == SPACES else len(row) > max([1, *named]) for row in below]
     starts_here = not numeric or any(not first or is_quantity(first) for first in numeric.values())
     fits = most(full) and starts_here and not most(_splits_sooner(text, delimiter) for text in line.below)
+    if delimiter == SPACES and known < width and not (numeric and (fits if line.precedes_gap else any(full))):
+        return 0  # prose that holds a known word
+    if line.precedes_gap and not (is_stated or any(is_known(n, dialect, above_numbers=False) for n in names)):
+        return 0  # a title, as 'Build times, in minutes' is
     rows_above = sum(len(r) == width and (is_quantity(r[max(numeric)]) if numeric else all(r)) for r in above)
     if known < 2 or (above and below and not numeric):
         return 1 + bool(known) if fits and (known or is_stated) and not rows_above else 0
@@ -90,25 +90,29 @@ def _spaced_names(line: Line, dialect: Dialect) -> list[str]:
     names = split(text := line.text.removeprefix("# "), SPACES)
     if '"' not in text and (names == text.split() or all(role_of(word, dialect) for word in text.split())):
         names = re.findall(r"\S+(?: [(\[]\S+)?", text)
-    rows = [split(text, SPACES, len(names) + 1) for text in line.below]
-    counted = [row[0] for row in rows if len(row) == len(names) + 1]
-    has_index = rows and counted in ([str(i + first) for i in range(len(rows))] for first in (0, 1))
-    return ["", *names] if has_index else names
+    rows = [split(row, SPACES, len(names) + 1) for row in line.below]
+    index = [row[0] for row in rows if len(row) == len(names) + 1 and row[0].isdigit()]
+    is_counted = index in ([str(i + first) for i in range(len(rows))] for first in (0, 1))
+    is_aligned = (
+        text[:1] == " " and len(index) == len(rows) and all(re.match(r"\d+  ", t) for t in line.below)
+    )
+    return ["", *names] if rows and (is_counted or is_aligned) else names
 
 
 def _heads_a_list(line: Line, dialect: Dialect) -> bool:
     name, *cells = (unquote(text.strip()) for text in (line.text, *line.below))
     role, above = role_of(name, dialect), line.above
     if (role and not above) or (is_known(name, dialect, above_numbers=True) and is_numeric(cells)):
-        return not any(map(is_quantity, above))
+        return not any(map(is_quantity, [*above, name]))
     if role != LABEL or not cells or (above[1:] and LABEL in (role_of(text, dialect) for text in above)):
         return False
     # Further down, 'name' is just another label, unless a title stands above it.
-    is_phrase = any(" " in text for text in above)
-    if line.follows_gap and (is_phrase or len(above) == 1):
+    phrases = [" " in text for text in above]
+    if line.follows_gap and (any(phrases) or len(above) == 1):
         return True
-    is_unlike = {*map(_style, above)}.isdisjoint(map(_style, cells + ["word"] * (not line.follows_blank)))
-    is_title = is_unlike or (line.follows_blank and is_phrase)
+    is_unlike = {*map(_style, above)}.isdisjoint(map(_style, cells))
+    is_apart = line.follows_blank or dialect.is_padded
+    is_title = (is_unlike or any(phrases)) if is_apart else (is_unlike and all(phrases))
     if is_title and above[1:] and set.intersection(*({*enumerate(text.split())} for text in above)):
         raise _title_or_rows(line)  # they share a word, as 'old one' and 'new one' do
     return is_title

@@ -8,7 +8,7 @@ from costsearch._inputs import show
 from costsearch._stored import Decoder
 
 from ._base import Dialect, Table
-from ._columns import COST, LABEL, role_of
+from ._columns import COST, LABEL, role_of, suggests_cost
 from ._numbers import is_quantity
 
 _COMMENT = r"^ *(?://|# |```).*"
@@ -38,7 +38,7 @@ def json_table(text: str, dialect: Dialect) -> Table | None:
     if len(values) == 1 and isinstance(values[0], list):
         values = values[0]
     elif len(values) == 1 and not _is_record(values[0], dialect):
-        values = [((LABEL, key), (COST, cost)) for key, cost in values[0]]
+        values = [((LABEL, key), (COST, _cell(key, cost))) for key, cost in values[0]]
 
     table, columns = Table(None, ",", unit="item", places=list(range(1, len(values) + 1))), dict[str, int]()
     for place, value in enumerate(values, 1):
@@ -48,10 +48,13 @@ def json_table(text: str, dialect: Dialect) -> Table | None:
         if not record or len(dict(record)) < len(record):
             raise ValueError(f"item {place}: a JSON record that is empty or repeats a key; {_SHAPES}")
         for key, field in record:
+            is_nested = isinstance(field, list | tuple)
+            if is_nested and role_of(key, dialect) in (None, LABEL) and not suggests_cost(key):
+                continue
             column = table.cells[columns.setdefault(key, len(columns))]
-            if cell := _cell(field):
+            if cell := _cell(key, field):
                 column[place] = cell
-    if re.match(r'\s*\[?\s*["{]', text):  # otherwise they are bare numbers
+    if re.match(r'\s*+\[?\s*["{]', text):  # otherwise they are bare numbers
         table.header = list(columns)
     return table
 
@@ -59,14 +62,10 @@ def json_table(text: str, dialect: Dialect) -> Table | None:
 def _is_record(pairs: tuple[tuple[str, Any], ...], dialect: Dialect) -> bool:
     """Whether a lone object is one candidate's record, and not the costs of several."""
     roles = {role_of(key, dialect) for key, _ in pairs}
-    if not {LABEL, COST} <= roles and (
-        nested := [k for k, value in pairs if isinstance(value, list | tuple)]
-    ):
-        raise ValueError(f"a JSON object whose {show(nested[0])} is not a cost; {_SHAPES}")
-    return LABEL in roles and (COST in roles or not all(is_quantity(_cell(value)) for _, value in pairs))
+    return LABEL in roles and (COST in roles or not all(is_quantity(_cell(*pair)) for pair in pairs))
 
 
-def _cell(value: Any) -> str:
+def _cell(key: str, value: Any) -> str:
     if isinstance(value, list | tuple):
-        return "[...]" if isinstance(value, list) else "{...}"
+        raise ValueError(f"JSON whose {show(key)} holds a list or an object; {_SHAPES}")
     return value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)

@@ -15,8 +15,6 @@ from ._header import find_header, line_at, may_have_title
 from ._numbers import is_duration, is_number, is_quantity
 from ._rows import COMMENT, DELIMITERS, LOG_LINE, RULE, Lines, numbered_lines, split, tabulate, unquote
 
-Row = list[str]
-
 _BLANK = re.compile(r'(?:[\s,;]|"")*+')
 _KEEP_WHOLE = "--delimiter none keeps each line whole"
 _BY_CHANCE = 4  # so many subjects in a log may end as 'Retry, 3' does, and not be a column of costs
@@ -28,10 +26,10 @@ def find_table(text: str, dialect: Dialect, note: Note) -> Table:
         dialect = replace(dialect, delimiter=declared[1])
     body = numbered_lines(text, "\t;,|" if dialect.delimiter is None else dialect.delimiter)
     _drop_above(2 if declared else 1, body)
-    # A spreadsheet ends every line with its empty columns.
     for mark in ",;" * (dialect.delimiter != UNSPLIT):
         if empty := min((len(line) - len(line.rstrip(mark)) for line in _head(body).values()), default=0):
             body = {number: line.removesuffix(mark * empty) for number, line in body.items()}
+            dialect = replace(dialect, is_padded=True)
     table = None if dialect.header is False else find_header(head := _head(body), dialect)
     if table:
         if table.header_line != min(head):
@@ -39,18 +37,18 @@ def find_table(text: str, dialect: Dialect, note: Note) -> Table:
         _drop_above(table.header_line + 1, body)
         if body and RULE.fullmatch(body[first := min(body)]):
             del body[first]
-    comments = [number for number, line in body.items() if line[:1] in "#`" and COMMENT.fullmatch(line)]
+    comments = [number for number, line in body.items() if line[:1] in "#`(|-:" and COMMENT.fullmatch(line)]
     if comments and (table or dialect.delimiter != UNSPLIT):
         note(f"comment lines skipped: {len(comments)}, from line {comments[0]}")
         for number in comments:
             del body[number]
     if not table:
         return _headerless(body, dialect, note)
-    if table.delimiter != UNSPLIT:
-        return tabulate(body, table)
-    if most(re.search(r'[,;\t]"?\d', line) and not is_quantity(line) for line in _head(body).values()):
-        note("the header names one column, so each line is one label; for costs, add a column named cost")
-    return _one_column(body, table, dialect)
+    ends = [re.search(r'[,;\t] ?"?\d', line) and not is_quantity(line) for line in _head(body).values()]
+    if table.delimiter in (UNSPLIT, SPACES) and table.delimiter != dialect.delimiter and most(ends):
+        kind = "is split at spaces, so the rows are too" if table.delimiter else "names one column"
+        note(f"the header, on line {table.header_line}, {kind}; if it is a title, start it with '# '")
+    return tabulate(body, table) if table.delimiter else _one_column(body, table, dialect)
 
 
 def _head(body: Lines) -> Lines:
@@ -91,7 +89,7 @@ def _headerless(body: Lines, dialect: Dialect, note: Note) -> Table:
 def _numbers_in(text: str, dialect: Dialect) -> list[str]:
     """The numbers on a line that holds nothing else."""
     text = text.removeprefix("[").removesuffix("]").strip(" \t,;")
-    patterns = [r",?[ \t;]+"] + [r"[ \t;,]+"] * (dialect.decimal != "comma")
+    patterns = [", +"] * (", " in text) + [r",?[ \t;]+"] + [r"[ \t;,]+"] * (dialect.decimal != "comma")
     for pattern in patterns if re.search(r"[ \t;]", text) else patterns[-1:]:
         cells = [unquote(cell) for cell in re.split(pattern, text)]
         if all(map(is_quantity, cells[:SAMPLE])):
@@ -99,34 +97,36 @@ def _numbers_in(text: str, dialect: Dialect) -> list[str]:
     return []
 
 
-def _is_table(head: Lines, rows: list[Row], delimiter: str, dialect: Dialect, note: Note) -> bool:
+def _is_table(head: Lines, rows: list[list[str]], delimiter: str, dialect: Dialect, note: Note) -> bool:
     """Whether the numbers in these lines are a column, and not the ends of labels: rules 4 and 5."""
     texts = [text.strip() for text in head.values()]
     divided = {line: row for line, row in zip(head, rows, strict=True) if any(row[1:])}
     priced = [row for row in divided.values() if is_quantity(row[1]) and not any(row[2:])]
+    blank, log = sum(len(row) > 1 for row in rows) - len(divided), list(filter(LOG_LINE.match, texts))
     where = f"line {min(divided)}: {show(head[min(divided)])}"
     if all(is_number(text) or is_duration(text) for text in texts):
         is_whole = all(map(is_duration, texts)) if delimiter == SPACES else dialect.decimal == "comma"
-        return not is_whole and len(priced) == len(rows) and _numbers_divide(rows, delimiter, where, note)
+        is_whole |= len(priced) + blank < len(rows) or any(re.match(r"0\d", row[1]) for row in priced)
+        return not is_whole and _numbers_divide(rows, delimiter, where, note)
     if delimiter == SPACES:
         return _spaces_divide(texts, priced, where, note)
-    blank, log = sum(len(row) > 1 for row in rows) - len(divided), list(filter(LOG_LINE.match, texts))
     if delimiter != "\t" and 2 * len(log) > len(texts) and len(priced) <= _BY_CHANCE:
-        if len(priced) == len(log) == len(rows) and all(f"{delimiter} " in text for text in texts):
+        is_prose = all(re.search(r"[,;] [^,;|]+$|\d,\d\d\d$", text) for text in texts)
+        if len(priced) == len(log) == len(rows) and is_prose:  # 'Retry, 3' or 'Allow 2,000'
             raise _doubt(where, delimiter)
         if len(priced) + blank < len(log) and not all(re.search(rf"[{delimiter}]\d", text) for text in log):
             return False
     if priced and 2 * (len(priced) + blank) >= len(rows):
+        if delimiter == "," and all(re.search(r"[ |]\W?[\d:.]+,\d+$", head[line]) for line in divided):
+            note(f"{where} is split at a comma that may be part of a number (or give --delimiter)")
         return True
     if len(priced) == len(divided) and not any(" " in row[0] for row in priced):
         raise _doubt(where, delimiter)
     return 2 * len(divided) > len(rows) and any(map(is_numeric, zip_longest(*divided.values())))
 
 
-def _numbers_divide(rows: list[Row], delimiter: str, where: str, note: Note) -> bool:
+def _numbers_divide(rows: list[list[str]], delimiter: str, where: str, note: Note) -> bool:
     """'32,5' and '1 200' are a label and a cost if the labels rise or fall steadily."""
-    if any(re.match(r"0\d", row[1]) for row in rows):
-        return False
     labels = [(len(row[0]), row[0]) for row in rows]
     if not any(all(a < b for a, b in pairwise(order)) for order in (labels, labels[::-1])):
         raise _doubt(where, delimiter)
@@ -134,15 +134,16 @@ def _numbers_divide(rows: list[Row], delimiter: str, where: str, note: Note) -> 
     return True
 
 
-def _spaces_divide(texts: list[str], priced: list[Row], where: str, note: Note) -> bool:
-    """'build 1', 'build 2', 'a81f3c9 Fix bug 12' and '2024-01-01 10:00' merely end in a number."""
+def _spaces_divide(texts: list[str], priced: list[list[str]], where: str, note: Note) -> bool:
+    """'build 1', 'a81f3c9 Fix bug 12', 'gcc 9.4.0' and '2024-01-01 10:00' merely end in a number."""
     if any(len(text.split()) > 2 and all(map(is_number, text.split())) for text in texts):
         raise ValueError(f"{where} starts rows of numbers; put one on each line, or add a header row")
     if 2 * len(priced) <= len(texts):
         return False
     paired = sum(len(row) == 2 and is_quantity(row[1]) for row in (split(text, SPACES) for text in texts))
     is_repeated = 2 * len({row[0] for row in priced}) <= len(priced)
-    if paired < len(priced) or is_repeated or all(":" in row[1] for row in priced):
+    is_sure = any(is_number(cost) or (is_duration(cost) and cost.islower()) for _, cost in priced)
+    if paired < len(priced) or is_repeated or not is_sure:
         note(f"{where} is read as one label (--delimiter space reads its last word as the cost)")
         return False
     note(f"{where} is read as a label and a cost ({_KEEP_WHOLE})")
@@ -154,23 +155,25 @@ def _doubt(where: str, delimiter: str) -> ValueError:
     return ValueError(f"{where} could be one value, or a label and a cost; {way_out}")
 
 
-def _first_row(head: Lines, rows: list[Row], dialect: Dialect, note: Note) -> int:
+def _first_row(head: Lines, rows: list[list[str]], dialect: Dialect, note: Note) -> int:
     """Where the labels and costs begin, under a title of phrases with no cost. Other tables are refused."""
     count = next((i for i, row in enumerate(rows) if any(row[1:]) and any(map(is_quantity, row))), 0)
-    start, last = line_at(head, count), rows[count - 1]
-    if count and dialect.header is not False:
+    start, last, is_wide = line_at(head, count), rows[count - 1], any(rows[count][2:])
+    if start.above and dialect.header is not False:
         # In a double-spaced file, 'old build,' is a row like the others.
         is_apart = start.follows_gap or (start.follows_blank and last[1:] != [""])
         is_unlike = all((" " in row[0]) == (i < count) for i, row in enumerate(rows))
-        if (is_apart and all(" " in t for t in start.above)) or (is_unlike and not dialect.has_cost_option):
-            note(f"what is above line {start.number} is skipped as a title")
+        is_apart &= all(" " in text for text in start.above)
+        may_be_row = dialect.has_cost_option or re.fullmatch(r"n/?a|nan|tbd|\W+", last[-1], re.I)
+        if not is_wide and (is_apart or (is_unlike and not may_be_row)):
+            note(f"{show(start.above[-1])} is skipped as a title; the second column below it is the cost")
             return start.number
         if is_unlike or any(last[1:]):
             raise ValueError(
                 f"line {list(head)[count - 1]}: {listed(last)} has no cost, nor the name of one; start a "
                 "title with '# ', or give --no-header, or --header with --label-column and --cost-column"
             )
-    if any(rows[count][2:]) or not is_numeric(row[1] for row in rows if row[1:]):
+    if is_wide or not is_numeric(row[1] for row in rows if row[1:]):
         raise ValueError(
             f"line {start.number}: {show(start.text)} is not a label and a cost; "
             f"add a header row such as candidate,cost ({_KEEP_WHOLE})"

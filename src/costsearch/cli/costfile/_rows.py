@@ -13,9 +13,9 @@ from ._numbers import is_duration
 Lines = dict[int, str]  # by their numbers, in order
 
 DELIMITERS = ("\t", ";", ",", "|", SPACES)
-COMMENT = re.compile(r"#([ \t].*)?|```\w*")  # '#123' is a label
+COMMENT = re.compile(r"#([ \t].*)?|```\w*|(?=.*-)(?=.*\|)[-|: ]+|\(\d+ rows?\)")  # '#123' is a label
 RULE = re.compile(r"(?=.*[-=]{2})[-=+|:\s]*+")  # under a header
-LOG_LINE = re.compile(r"(\* )?(\x1b\[[\d;]*m)*[0-9a-f]{7,}(\x1b\[0?m)?[ \xa0]+\S", re.I)  # git log --oneline
+LOG_LINE = re.compile(r"(\* )?(\x1b\[[\d;]*m)*[0-9a-f]{7,}(\x1b\[0?m)?[ \xa0]+[^\s,;|]", re.I)  # from git
 _QUOTED = r'"(?:[^"]|"")*+"'
 _WORD = re.compile(rf"{_QUOTED}(?!\S)|\S+")
 _ODD_QUOTE = re.compile(r'^(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+"', re.M)

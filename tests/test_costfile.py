@@ -284,6 +284,7 @@ def test_evidence_and_flags(content, flags, candidates, cost):
         pytest.param("[" * 10**5, ["JSON", "deeply"], id="deep"),
         ('[{"run": {"id": "a"}}]', ["JSON", "no label"]),
         ("---\n\na,1\nb,2", ["line 1", "no cost"]),
+        ("a,1\nb,oops\n", ["line 2", "'oops'"]),
         ("[]", ["no candidates"]),
         ("a,$4\nb,€2\n", ["line 2", "currency"]),
         ("name,cost\na,1\n,2\n", ["line 3", "blank"]),

@@ -48,10 +48,9 @@ def read_contents(text: str, dialect: Dialect, note: Note) -> Contents:
             is_bare = label_at is None and table.header is None
             raise ValueError(f"{error}{'; if these are labels, give --labels' * is_bare}") from None
         examples += kinds * (role != WEIGHT)
-    if COST in numbers and any(
-        all(int(cost or 0) in times for cost in numbers[COST]) for times in _UNIX_TIMES
-    ):
-        note(f"the costs look like dates, such as {numbers[COST][0]} in Unix time; if so, leave them out")
+    costs = numbers.get(COST, [])
+    if costs and any(all(int(cost or 0) in times for cost in costs) for times in _UNIX_TIMES):
+        note(f"the costs look like dates, such as {costs[0]} in Unix time; if so, leave them out")
     return Contents(table, candidates, numbers, examples)
 
 

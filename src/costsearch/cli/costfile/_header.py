@@ -93,10 +93,8 @@ def _spaced_names(line: Line, dialect: Dialect) -> list[str]:
     rows = [split(row, SPACES, len(names) + 1) for row in line.below]
     index = [row[0] for row in rows if len(row) == len(names) + 1 and row[0].isdigit()]
     is_counted = index in ([str(i + first) for i in range(len(rows))] for first in (0, 1))
-    is_aligned = (
-        text[:1] == " " and len(index) == len(rows) and all(re.match(r"\d+  ", t) for t in line.below)
-    )
-    return ["", *names] if rows and (is_counted or is_aligned) else names
+    is_aligned = len(index) == len(rows) and all(re.match(r"\d+  ", row) for row in line.below)
+    return ["", *names] if rows and (is_counted or (is_aligned and text[:1] == " ")) else names
 
 
 def _heads_a_list(line: Line, dialect: Dialect) -> bool:

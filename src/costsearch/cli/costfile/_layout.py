@@ -26,7 +26,7 @@ def find_table(text: str, dialect: Dialect, note: Note) -> Table:
         dialect = replace(dialect, delimiter=declared[1])
     body = numbered_lines(text, "\t;,|" if dialect.delimiter is None else dialect.delimiter)
     _drop_above(2 if declared else 1, body)
-    for mark in ",;" * (dialect.delimiter != UNSPLIT):
+    for mark in ",;" * (dialect.delimiter != UNSPLIT):  # a spreadsheet ends each line with its empty columns
         if empty := min((len(line) - len(line.rstrip(mark)) for line in _head(body).values()), default=0):
             body = {number: line.removesuffix(mark * empty) for number, line in body.items()}
             dialect = replace(dialect, is_padded=True)
@@ -173,7 +173,7 @@ def _first_row(head: Lines, rows: list[list[str]], dialect: Dialect, note: Note)
                 f"line {list(head)[count - 1]}: {listed(last)} has no cost, nor the name of one; start a "
                 "title with '# ', or give --no-header, or --header with --label-column and --cost-column"
             )
-    if is_wide or not is_numeric(row[1] for row in rows if row[1:]):
+    if is_wide or not any(is_quantity(row[1]) for row in rows if row[1:]):
         raise ValueError(
             f"line {start.number}: {show(start.text)} is not a label and a cost; "
             f"add a header row such as candidate,cost ({_KEEP_WHOLE})"

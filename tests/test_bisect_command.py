@@ -291,6 +291,16 @@ def test_resuming_keeps_the_flaky_options_that_are_left_out(bisect, options, con
     assert journalled().settings["flaky"] == cs.Flaky(confidence, repeat_cost)
 
 
+def test_a_contradicted_search_resumes_as_flaky_with_its_ends_swapped(bisect):
+    bisect("start --range 1:99 --good 1 --bad 99 --journal j")
+    early, late = bisect("ask 2 --journal j").stdout.split()
+    bisect(f"tell {early} fail --journal j")
+    bisect(f"tell {late} pass --journal j")
+    assert journalled().result.status == "contradicted"
+    resumed = bisect("start --range 1:99 --find first-pass --good 99 --bad 1 --flaky --journal j")
+    assert (resumed.returncode, journalled().settings["find"]) == (0, "first_pass")
+
+
 @posix_only
 def test_a_flaky_test_is_reported_with_its_odds(bisect):
     every_other_run = shell("[ $1 -lt 6 ] || rm flip 2>/dev/null || { touch flip; exit 1; }")

@@ -48,7 +48,7 @@ class Hunt:
                 each for path in args.skip for each in load_list("--skip", path, labels.finder, args)
             ],
             budget=_value(args.budget),
-            flaky=self._flaky(problem),
+            flaky=_flaky(args),
         )
         self.directories = [
             (os.path.abspath(path), price.value) for path, price in args.cheap if names_directory(path)
@@ -79,16 +79,6 @@ class Hunt:
             for find in ("first_fail", "first_pass"):
                 message = message.replace(f"find={find!r}", f"--find {find.replace('_', '-')}")
             raise ValueError(message) from None
-
-    def _flaky(self, problem: Problem) -> Flaky | None:
-        """What is left out stays as the journal has it, so that resuming never lowers the confidence."""
-        args = self._args
-        options = {"confidence": args.confidence, "repeat_cost": _value(args.repeat_cost)}
-        given = {name: value for name, value in options.items() if value is not None}
-        if not (given or args.flaky):
-            return None
-        earlier = self._search(problem).settings["flaky"] if args.journal else None
-        return replace(earlier or Flaky(), **given)
 
     def _commits(self) -> tuple[Problem, PricesNow | None]:
         args = self._args
@@ -220,6 +210,19 @@ def _check_sources(args: argparse.Namespace) -> None:
         raise ValueError(f"--cost {OWN_SIZE} needs --range")
     if args.git and args.reverse:
         raise ValueError("--git always goes from old to new; to look for a fix, give --find first-pass")
+
+
+def _flaky(args: argparse.Namespace) -> Flaky | None:
+    """What is left out stays as the journal has it, so that resuming never lowers the confidence."""
+    options = {"confidence": args.confidence, "repeat_cost": _value(args.repeat_cost)}
+    given = {name: value for name, value in options.items() if value is not None}
+    if not (given or args.flaky):
+        return None
+    earlier = None
+    if args.journal:
+        with suppress(ValueError):  # it is new, or the search itself will refuse it
+            earlier = Search.open(args.journal, cost=1, fail_cost=1).settings["flaky"]
+    return replace(earlier or Flaky(), **given)
 
 
 def _prices_of(sheet: Sheet) -> tuple[Any, Any]:

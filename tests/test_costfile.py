@@ -357,6 +357,10 @@ def test_cheap_overrides_a_column_and_fills_its_blanks(cheap):
     assert load("a\nb", cheap(""), default_cost=3).cost == [3, 3]
 
 
+def test_cheap_may_list_a_label_of_two_lines(cheap):
+    assert load('"one\ntwo",4\nb,5', cheap('"one\ntwo"\n')).cost == [1, 5]
+
+
 def test_cheap_refusals(cheap):
     assert "matches both" in refusal("abcd01\nabcd02", "--cost=4", cheap("abcd"))
     assert "no entry is a candidate" in refusal("a\nb", "--cost=4", cheap("c"))

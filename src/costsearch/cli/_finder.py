@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Generic, TypeVar, cast
 
 from costsearch._inputs import show
-from costsearch.cli.costfile import LABEL, Dialect, Note, role_of, unquote
+from costsearch.cli.costfile import LABEL, Dialect, Note, numbered_lines, role_of, unquote
 
 Label = TypeVar("Label")
 
@@ -38,7 +38,7 @@ class Finder(Generic[Label]):
         """The candidates listed in `text`. Entries that name none are noted, or refused if all do."""
         found: list[Label] = []
         lost: list[str] = []
-        for line, content in enumerate(text.split("\n"), 1):
+        for line, content in numbered_lines(text, ",").items():
             if not (entry := content.strip()):
                 continue
             try:

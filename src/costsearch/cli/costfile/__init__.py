@@ -8,8 +8,8 @@ from ._base import Dialect, Note, Number
 from ._candidates import Contents, read_contents
 from ._columns import COST, FAIL_COST, LABEL, WEIGHT, role_of
 from ._numbers import Price, read_price
-from ._rows import unquote
+from ._rows import numbered_lines, unquote
 from ._text import check_rows, read_text
 
 __all__ = ["COST", "FAIL_COST", "LABEL", "WEIGHT", "Contents", "Dialect", "Note", "Number", "Price"]
-__all__ += ["check_rows", "read_contents", "read_price", "read_text", "role_of", "unquote"]
+__all__ += ["check_rows", "numbered_lines", "read_contents", "read_price", "read_text", "role_of", "unquote"]

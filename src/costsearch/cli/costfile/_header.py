@@ -55,8 +55,8 @@ def find_header(head: Lines, dialect: Dialect) -> Table | None:
 
 def _count_signs(line: Line, names: list[str], delimiter: str, is_stated: bool, dialect: Dialect) -> int:
     """Counts the signs of a table's header, if there are enough: a known name, a second, rows that fit."""
-    is_named = any(is_known(name, dialect, above_numbers=True) for name in {*names})
-    if not is_stated and (not is_named or LOG_LINE.match(line.text) or any(map(is_quantity, names))):
+    is_data = LOG_LINE.match(line.text) or any(map(is_quantity, names))
+    if not is_stated and (is_data or not any(is_known(n, dialect, above_numbers=True) for n in {*names})):
         return 0
     width = len(names)
     above, below = ([split(text, delimiter, width) for text in texts] for texts in (line.above, line.below))
@@ -100,7 +100,7 @@ def _spaced_names(line: Line, dialect: Dialect) -> list[str]:
 def _heads_a_list(line: Line, dialect: Dialect) -> bool:
     name, *cells = (unquote(text.strip()) for text in (line.text, *line.below))
     role, above = role_of(name, dialect), line.above
-    if (role and not above) or (is_known(name, dialect, above_numbers=True) and is_numeric(cells)):
+    if (role and not above) or (is_numeric(cells) and is_known(name, dialect, above_numbers=True)):
         return not any(map(is_quantity, [*above, name]))
     if role != LABEL or not cells or (above[1:] and LABEL in (role_of(text, dialect) for text in above)):
         return False

@@ -222,23 +222,18 @@ class Evidence:
             if type(before) is not type(now) or not same_items(before, now):
                 other.space.check_holds(before)
             nodes = [verdict.node for verdict in self.verdicts] + [probe.node for probe in self.running]
-            moved = {node: self._moved(node, other) for node in nodes}
+            moved = {node: other.space.kept_node(self.label(node)) for node in nodes}
         except ValueError as error:
             raise ValueError(
                 f"the candidates have changed: {error}; keep them all, in order, or use a new journal"
             ) from None
         for verdict in self.verdicts:
-            other._check_stated(verdict._replace(node=moved[verdict.node]))
-            other.add(verdict._replace(node=moved[verdict.node]))
+            kept = verdict._replace(node=moved[verdict.node])
+            other._check_stated(kept)
+            other.add(kept)
         other.running = [probe._replace(node=moved[probe.node]) for probe in self.running]
         other.notes = dict(self.notes)
         return other
-
-    def _moved(self, node: int, other: "Evidence") -> int:
-        moved = other.space.node_of(self.label(node))
-        if moved is None:
-            raise ValueError(f"{show(self.label(node))} is no longer one")
-        return moved
 
     def _stated(self, early: int | None, late: int | None) -> Bracket:
         names = ("good", "bad") if self.setup.early_passes else ("bad", "good")

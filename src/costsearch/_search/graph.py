@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from costsearch._inputs import show
 from costsearch._model import Column
 from costsearch._search.ancestry import Ancestry
 from costsearch._search.commits import Commits, history_of
@@ -65,8 +64,7 @@ class Graph(Space[Ancestry]):
     def check_holds(self, earlier: Collection[Any]) -> None:
         """A wider range may list the same commits in another order."""
         for label in earlier:
-            if self.node_of(label) is None:
-                raise ValueError(f"{show(label)} is no longer one")
+            self.kept_node(label)
 
     @cached_property
     def _nodes(self) -> dict[str, int]:

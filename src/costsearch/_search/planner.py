@@ -106,17 +106,15 @@ class SurePlanner:
         evidence, bracket = self._evidence, self._evidence.bracket
         if evidence.conflict:  # no bound can be trusted
             return Finding("contradicted", conflict=evidence.conflict)
-        status: Status = "searching"
-        if not (evidence.untried or evidence.checks):
-            is_all_pass = (evidence.conclusion == "all_early") == evidence.setup.early_passes
-            status = "all_pass" if is_all_pass else "all_fail"
-            status = (
-                "ambiguous"
-                if not evidence.conclusion
-                else "found"
-                if evidence.conclusion == "found"
-                else status
-            )
+        status: Status
+        if evidence.untried or evidence.checks:
+            status = "searching"
+        elif (conclusion := evidence.conclusion) is None:
+            status = "ambiguous"
+        elif conclusion == "found":
+            status = "found"
+        else:
+            status = "all_pass" if (conclusion == "all_early") == evidence.setup.early_passes else "all_fail"
         return Finding(
             status, bracket.early, bracket.late, evidence.untested_bounds, evidence.space.suspects(bracket)
         )

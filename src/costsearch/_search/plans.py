@@ -80,7 +80,8 @@ def make_plan(stage: Stage, closed: Sequence[int], objective: Objective) -> Plan
     is_coarse = stage.is_priced_lazily and (stage.is_uneven or stage.nodes.size > _MOST_PRICED)
     if is_coarse and not (closed or stage.is_uneven) and _is_formula(stage):
         with suppress(TooLargeError):
-            plan = _plan(stage, places, stage.menu(places), objective, is_coarse=False)
+            menu = stage.menu(places)
+            plan = _plan(stage, places, menu, menu.problem(), objective, is_coarse=False)
             if plan:
                 return plan
     if is_coarse and stage.is_uneven:  # with the last place, which may be the way out of the stage
@@ -95,9 +96,9 @@ def make_plan(stage: Stage, closed: Sequence[int], objective: Objective) -> Plan
         menu = menu.scaled()
     elif is_coarse and not closed:  # the parts differ only by rounding, and equal ones may need no table
         menu = replace(menu, weights=Constant(1, menu.nodes.size + 1))
-    if plan := _plan(stage, places, menu, objective, is_coarse):
-        return plan
     problem = menu.problem()
+    if plan := _plan(stage, places, menu, problem, objective, is_coarse):
+        return plan
     chooser, least_share = _no_worse_than_binary(problem, objective)
     is_staged = is_coarse or not stage.is_whole
     kind: PlanKind = "staged" if is_staged else "binary" if isinstance(chooser, Midpoint) else "greedy"
@@ -105,10 +106,14 @@ def make_plan(stage: Stage, closed: Sequence[int], objective: Objective) -> Plan
 
 
 def _plan(
-    stage: Stage, places: Sequence[range], menu: Menu, objective: Objective, is_coarse: bool
+    stage: Stage,
+    places: Sequence[range],
+    menu: Menu,
+    problem: Bisection[int],
+    objective: Objective,
+    is_coarse: bool,
 ) -> Plan | None:
-    """The optimal one for `menu`, if that takes no more than a few seconds."""
-    problem = menu.problem()
+    """The optimal one for `menu` and its `problem`, if that takes no more than a few seconds."""
     try:
         solution = objective.attempt(model_of(problem), Limits(in_a_hurry=True), Meter(None))
     except TooLargeError:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, SupportsFloat, SupportsIndex
 
 from costsearch._errors import TooLargeError
@@ -16,7 +15,7 @@ from costsearch._search.bounds import Bounds
 from costsearch._search.line_cells import LineCells
 from costsearch._search.prices import Price, PriceList, read_price
 from costsearch._search.space import Conclusion, Space
-from costsearch._search.stage import Even, Ladder, Stage, Weights, between
+from costsearch._search.stage import Even, Ladder, Stage, Weights, between, open_runs
 
 LARGEST = 10**18
 # With no end known, the odds that what works at one size still works at twice that are 2 ** -0.3, or 81%.
@@ -238,12 +237,10 @@ class SizeLine(Space[Bounds]):
 
     def _among_skips(self, bracket: Bounds, blocked: Sequence[int]) -> Ladder:
         """The middle of each gap between blocked nodes that is still wide."""
-        allowed = self._allowed(bracket, blocked)
-        inside = between(blocked, allowed.start, allowed.stop)
-        walls = [allowed.start - 1, *blocked[inside.start : inside.stop], allowed.stop]
+        gaps = ((run.start - 1, run.stop) for run in open_runs(self._allowed(bracket, blocked), blocked))
         return Ladder.of(
             (left + right) // 2
-            for left, right in pairwise(walls)
+            for left, right in gaps
             if right - left > max(1, (self._reach(max(0, left)) - left) // _DENSITY_AMONG_SKIPS)
         )
 

@@ -96,13 +96,18 @@ class Space(ABC, Generic[_Bracket]):
         passing, failing = self.pass_and_fail_prices(nodes)
         return (passing, failing) if self._early_passes else (failing, passing)
 
+    def kept_node(self, earlier: Any) -> int:
+        """The node of a candidate from an earlier setup. Raises ValueError if it has gone."""
+        node = self.node_of(earlier)
+        if node is None:
+            raise ValueError(f"{show(earlier)} is no longer one")
+        return node
+
     def check_holds(self, earlier: Collection[Any]) -> None:
         """Raises ValueError unless these candidates are all here, in the same order."""
         previous = -1
         for label in self._telling(earlier):
-            node = self.node_of(label)
-            if node is None:
-                raise ValueError(f"{show(label)} is no longer one")
+            node = self.kept_node(label)
             if node < previous:
                 raise ValueError(f"{show(label)} now comes before {show(self.label(previous))}")
             previous = node

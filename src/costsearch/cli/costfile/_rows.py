@@ -22,7 +22,7 @@ _ODD_QUOTE = re.compile(r'^(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+"', re.M)
 _DURATION_WORDS = 8  # as in '1 day 2 hours 3 minutes 4 seconds'
 
 
-def numbered_lines(text: str, delimiters: str = "") -> Lines:
+def numbered_lines(text: str, delimiters: str) -> Lines:
     """A line goes on to the end of a quoted cell that stands between `delimiters`."""
     if not (delimiters and '"' in text and _ODD_QUOTE.search(text)):
         return dict(enumerate(text.split("\n"), 1))

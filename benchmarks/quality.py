@@ -1,4 +1,4 @@
-"""Prints the tables in docs/objectives.md: savings over binary search, and greedy's gap. Nothing is timed."""
+"""Prints the tables in docs/how-to/choose-an-objective.md. Nothing is timed."""
 
 import numpy as np
 from workloads import FAMILIES, prices

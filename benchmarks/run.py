@@ -1,4 +1,4 @@
-"""Measures costsearch and the baselines in one run, and prints the table in docs/performance.md.
+"""Measures costsearch and the baselines in one run, and prints the table in docs/reference/performance.md.
 
 Needs Linux, a C++17 compiler, NumPy and matplotlib. It takes about twenty minutes. Rows that miss their
 target are listed on standard error, and the exit status is then 1.

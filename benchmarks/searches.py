@@ -1,4 +1,4 @@
-"""Measures real searches, by simulation, and prints the tables in docs/search-performance.md.
+"""Measures real searches, by simulation, and prints the tables in docs/reference/search-performance.md.
 
 Needs git, and `pip install git-bayesect` for the flaky rows. It takes a quarter of an hour; name sections
 to run only those. Figures that miss their target are listed on standard error, and the exit status is then 1.
@@ -19,7 +19,7 @@ from statistics import fmean
 
 import costsearch as cs
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))
 import histories
 
 MISSES = []

@@ -1,10 +1,13 @@
 """The package's one exception, and the limits that raise it."""
 
+from costsearch._pickles import public
+
 # The most candidates that are ever listed or walked one by one.
 MOST_EXPLICIT = 10**7
 DEFAULT_MAX_MEMORY = 4 << 30
 
 
+@public
 class TooLargeError(ValueError):
     """The work is past a stated limit. The message gives the need, the limit and the way out.
 
@@ -14,8 +17,6 @@ class TooLargeError(ValueError):
         Traceback (most recent call last):
         costsearch.TooLargeError: the classic game is solved up to 10**17, not ...; use a smaller range
     """
-
-    __module__ = "costsearch"
 
 
 def check_explicit(count: int, subject: str, way_out: str) -> None:

@@ -8,6 +8,7 @@ from typing import Any, Generic, NoReturn, SupportsFloat, SupportsIndex, TypeAli
 
 from costsearch._inputs import as_floats, read_candidates, read_column, read_flag, read_number, show
 from costsearch._model import Column, Constant, Model, largest, length
+from costsearch._pickles import public
 from costsearch._types import ArrayLike, Candidate, Candidate_co
 
 Candidates: TypeAlias = SupportsIndex | Iterable[Any] | ArrayLike
@@ -69,6 +70,7 @@ class Problem(Generic[Candidate_co]):
         return {candidate: position for position, candidate in enumerate(self._candidates)}
 
 
+@public
 class Game(Problem[Candidate_co]):
     """One candidate is the secret, and a guess is answered lower, higher or correct.
 
@@ -149,6 +151,7 @@ class Game(Problem[Candidate_co]):
         return not self._model.free_hit
 
 
+@public
 class Bisection(Problem[Candidate_co]):
     """The candidates pass up to some point and fail from there on; perhaps all pass, or all fail.
 

@@ -4,7 +4,6 @@ from array import array
 from typing import SupportsIndex
 
 from costsearch import _kernels
-from costsearch._amount import get_money_amount  # noqa: F401  (older pickles look for it here)
 from costsearch._choosers import Greedy, Midpoint
 from costsearch._errors import TooLargeError, check_explicit, check_memory
 from costsearch._inputs import read_choice, read_count, show
@@ -17,10 +16,13 @@ from costsearch._methods import (
     metered,
     read_objective,
 )
+from costsearch._pickles import forward_old_names
 from costsearch._problem import Bisection, Game, model_of, read_problem
 from costsearch._strategy import Strategy
 from costsearch._table import CostTable
 from costsearch._types import Candidate, ObjectiveName
+
+forward_old_names(__name__)
 
 
 def money_amounts(

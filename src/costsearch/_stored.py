@@ -1,4 +1,7 @@
-"""Problems and strategies as JSON. docs/strategy-format.md describes the format; old versions must load."""
+"""Problems and strategies as JSON.
+
+docs/reference/strategy-format.md describes the format; old versions must load.
+"""
 
 import json
 import json.scanner

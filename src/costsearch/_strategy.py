@@ -9,6 +9,7 @@ from costsearch._choosers import Chooser, Span
 from costsearch._errors import TooLargeError
 from costsearch._inputs import show
 from costsearch._kernels import Guesses
+from costsearch._pickles import public
 from costsearch._problem import Bisection, Game, model_of, position_of
 from costsearch._render import _tree_plot
 from costsearch._render._canvas import new_figure, read_axes
@@ -22,6 +23,7 @@ from costsearch._types import ArrayLike, Candidate_co, ObjectiveName, Reply
 from costsearch._underflow import checked_mean
 
 
+@public
 @dataclass(frozen=True)
 class Step(Generic[Candidate_co]):
     """One guess on a `Strategy.path`.
@@ -42,6 +44,7 @@ class Step(Generic[Candidate_co]):
     paid: float
 
 
+@public
 class Node(Generic[Candidate_co]):
     """A guess, and what follows each reply. `Strategy.root` is the first, and the rest are made on demand.
 
@@ -99,6 +102,7 @@ class Node(Generic[Candidate_co]):
         return Node(self._strategy, span) if span.lo < span.hi else None
 
 
+@public
 class Strategy(Generic[Candidate_co]):
     """A decision tree for a problem, made by `solve`, `midpoint`, `greedy` or `from_json`.
 

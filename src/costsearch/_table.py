@@ -10,6 +10,7 @@ from costsearch._inputs import show
 from costsearch._kernels import Numbers, row_start
 from costsearch._methods import OBJECTIVES
 from costsearch._model import finite
+from costsearch._pickles import public
 from costsearch._problem import Bisection, Game, model_of, position_of
 from costsearch._render import _heat_map
 from costsearch._render._canvas import new_figure, read_axes
@@ -23,6 +24,7 @@ _NOTEBOOK_STEPS = 20
 _TIE_TOLERANCE = 1e-12
 
 
+@public
 class CostTable(Generic[Candidate_co]):
     """The least cost of every range of candidates, made by `cost_table`.
 

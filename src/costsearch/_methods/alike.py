@@ -1,4 +1,7 @@
-"""The least expected cost when all candidates are priced and weighted alike. docs/expected.md proves it."""
+"""The least expected cost when all candidates are priced and weighted alike.
+
+docs/methods/expected.md proves it.
+"""
 
 import sys
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""The classic game, where guess g costs g, with no table. docs/classic.md has the proof."""
+"""The classic game, where guess g costs g, with no table. docs/methods/classic.md has the proof."""
 
 from costsearch import _kernels
 from costsearch._choosers import Classic

@@ -1,4 +1,4 @@
-"""The whole table of least expected costs. docs/expected.md has the method."""
+"""The whole table of least expected costs. docs/methods/expected.md has the method."""
 
 import math
 import os

@@ -1,4 +1,4 @@
-"""The least worst cost by way of the maximal ranges alone. docs/frontier.md has the proof."""
+"""The least worst cost by way of the maximal ranges alone. docs/methods/frontier.md has the proof."""
 
 import sys
 from contextlib import suppress

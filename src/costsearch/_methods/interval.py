@@ -1,4 +1,4 @@
-"""The whole table of least worst costs, for any prices. docs/interval.md has the method."""
+"""The whole table of least worst costs, for any prices. docs/methods/interval.md has the method."""
 
 from costsearch import _kernels
 from costsearch._choosers import Listed

@@ -1,4 +1,4 @@
-"""The least worst cost when one price never falls, or never rises. docs/rising.md has the proof."""
+"""The least worst cost when one price never falls, or never rises. docs/methods/rising.md has the proof."""
 
 from contextlib import suppress
 

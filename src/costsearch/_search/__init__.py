@@ -11,12 +11,13 @@ Inside, a candidate is a *node*: an integer that is larger for later candidates.
 comes before the change that is looked for, and otherwise *late*. The setup says which of the two passes.
 """
 
-from costsearch._search.commits import Commits
+from costsearch._pickles import forward_old_modules
 from costsearch._search.result import SKIP, Figures, Forecast, Result, Skip
 from costsearch._search.search import Search
-from costsearch._search.setup import Flaky
-from costsearch._search.sizes import Sizes
+from costsearch._search.settings import Flaky
+from costsearch._search.spaces.git.commits import Commits
+from costsearch._search.spaces.line.sizes import Sizes
 
-_Skip = Skip  # released pickles look for it, and for Result, here
+forward_old_modules(__name__)
 
 __all__ = ["SKIP", "Commits", "Figures", "Flaky", "Forecast", "Result", "Search", "Sizes", "Skip"]

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, get_args
 
 from costsearch._inputs import show
 from costsearch._problem import same_items
-from costsearch._search.amounts import total
 from costsearch._search.result import Reply
-from costsearch._search.setup import Searchable, Setup
-from costsearch._search.space import Bracket, Conclusion
-from costsearch._search.stage import Ladder
+from costsearch._search.settings import Searchable, Setup
+from costsearch._search.spaces.arithmetic import total
+from costsearch._search.spaces.base import Bracket, Conclusion
+from costsearch._search.spaces.stage import Ladder
 from costsearch._strategy import Step
 
 REPLIES: tuple[Reply, ...] = get_args(Reply)

@@ -7,6 +7,7 @@ from typing import Any, Final, Generic, Literal, NamedTuple, NoReturn, TypeAlias
 
 from costsearch._inputs import read_flag, show
 from costsearch._model import length
+from costsearch._pickles import public
 from costsearch._strategy import Step
 from costsearch._types import Candidate
 
@@ -15,6 +16,7 @@ Status: TypeAlias = Literal["searching", "found", "all_pass", "all_fail", "ambig
 PlanKind: TypeAlias = Literal["exact", "greedy", "binary", "staged", "steering", "grinding", "flaky"]
 
 
+@public
 class Skip(enum.Enum):
     """The type of `SKIP`, the verdict on a candidate that cannot be tested. It is neither true nor false.
 
@@ -49,6 +51,7 @@ def read_reply(name: str, verdict: object) -> Reply:
         raise TypeError(f"{name} must be True, False or SKIP, not {show(verdict)}") from None
 
 
+@public
 @dataclass(frozen=True, repr=False)
 class Result(Generic[Candidate]):
     """What a search knows.
@@ -104,6 +107,7 @@ class Result(Generic[Candidate]):
         return f"<Result: {self.status}, {', '.join(parts)}, spent={show(self.spent)}>"
 
 
+@public
 @dataclass(frozen=True)
 class Figures:
     """What following a plan will cost. A figure that overflows a float is None.
@@ -122,6 +126,7 @@ class Figures:
     max_probes: int | None
 
 
+@public
 @dataclass(frozen=True)
 class Forecast:
     """What is left of a search, if it goes on one probe at a time and nothing more is skipped.

@@ -11,21 +11,23 @@ from typing import Any, Generic, Self, SupportsFloat
 
 from costsearch._inputs import read_count, read_number, show
 from costsearch._model import finite
+from costsearch._pickles import public
 from costsearch._problem import Bisection, Staged
-from costsearch._search.amounts import total
+from costsearch._search.coordinator import Ledger
 from costsearch._search.evidence import Evidence
-from costsearch._search.journal import Journal
-from costsearch._search.ledger import Ledger
-from costsearch._search.planner import Planner
-from costsearch._search.prices import missing_function
+from costsearch._search.planners.reliable import Planner
 from costsearch._search.result import Forecast, PlanKind, Result, Skip, read_reply
 from costsearch._search.runner import run_probes
-from costsearch._search.setup import Find, Flaky, Setup, functions_of, repriced
+from costsearch._search.settings import Find, Flaky, Setup, functions_of, repriced
+from costsearch._search.spaces.arithmetic import total
+from costsearch._search.spaces.prices import missing_function
+from costsearch._search.storage.journal import Journal
 from costsearch._types import Candidate, ObjectiveName
 
 Path = str | os.PathLike[str]
 
 
+@public
 class Search(Generic[Candidate]):
     """Finds where candidates start to fail, or to pass, at the least cost.
 

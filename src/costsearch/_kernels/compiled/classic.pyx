@@ -1,4 +1,4 @@
-"""The classic game, where guess g costs g, with no table. docs/classic.md proves each step.
+"""The classic game, where guess g costs g, with no table. docs/methods/classic.md proves each step.
 
 Ranges here are numbers first..top, both included. The least budget is found by bisection on `reach`, the
 least first such that first..top can be won within a budget. With g the least guess whose higher side fits:

@@ -1,4 +1,4 @@
-"""The least worst cost by way of the maximal ranges alone. docs/frontier.md has the proof.
+"""The least worst cost by way of the maximal ranges alone. docs/methods/frontier.md has the proof.
 
 A range is (start, end), without end. Ranges are found in order of cost, as Dijkstra's algorithm finds
 distances. After the rounds at budget t:

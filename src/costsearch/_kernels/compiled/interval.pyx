@@ -13,7 +13,7 @@ fact: a subrange never costs more. So F(lo, hi) rises with hi, and falls as lo r
 `cells` is a triangle that starts as zeros, with F(lo, hi) at row_start(n, lo) + hi. It has the prices' type,
 and the caller promises that this holds any price plus any cell, so no sum here overflows.
 
-../python/interval.py is the same method in plain Python, and docs/interval.md explains it.
+../python/interval.py is the same method in plain Python, and docs/methods/interval.md explains it.
 """
 
 from libc.math cimport INFINITY

@@ -3,7 +3,7 @@
  *
  * min_plus:  block[i * stride + j] = min(itself, a[8k + i] + b[8k + j])   for i, j < 8 and each listed k
  * find_gaps: gaps[t] = min of panel[8k + i] - panel[8 rival + i], less a margin, over the panels and i < 8,
- *            for k = guesses[t]. docs/expected.md proves that the margin covers rounding. */
+ *            for k = guesses[t]. docs/methods/expected.md proves that the margin covers rounding. */
 #ifndef COSTSEARCH_MINPLUS_H
 #define COSTSEARCH_MINPLUS_H
 

@@ -1,4 +1,4 @@
-"""The least worst cost when the price never falls. docs/rising.md has the proof.
+"""The least worst cost when the price never falls. docs/methods/rising.md has the proof.
 
 With reach(hi, B) the least lo whose range lo..hi can be won within B, and k the least affordable guess:
 

@@ -1,4 +1,4 @@
-"""The classic game, where guess g costs g, with no table. docs/classic.md proves each step.
+"""The classic game, where guess g costs g, with no table. docs/methods/classic.md proves each step.
 
 Ranges here are numbers first..top, both included, with 0 <= first <= top <= 10^17.
 """

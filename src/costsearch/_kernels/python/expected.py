@@ -8,7 +8,7 @@ With W(lo, hi) the sum of weights[lo:hi], added from the left:
 
 Nearby cells have nearly the same few good guesses. So a square of cells drops each guess that does no better
 than its champion in any of them, and hands the rest on to its quarters. No minimum changes, and none depends
-on order, so every way of cutting up the table gives the same bits. docs/expected.md has the proof.
+on order, so every way of cutting up the table gives the same bits. docs/methods/expected.md has the proof.
 """
 
 from array import array

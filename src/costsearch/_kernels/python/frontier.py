@@ -1,4 +1,4 @@
-"""The least worst cost by way of the maximal ranges alone. docs/frontier.md has the proof.
+"""The least worst cost by way of the maximal ranges alone. docs/methods/frontier.md has the proof.
 
 A range here is (start, end): the candidates start..end, without end. Guess k joins a range that holds
 (.., k) to one that holds (k + 1, ..). Ranges are found in order of cost, as in Dijkstra's algorithm.

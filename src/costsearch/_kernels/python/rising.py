@@ -1,4 +1,4 @@
-"""The least worst cost when the price never falls, with no table. docs/rising.md proves each step.
+"""The least worst cost when the price never falls, with no table. docs/methods/rising.md proves each step.
 
 `prices` is a sequence or a range. A *leaf* is a range that needs no paid guess. A full leaf and a guess
 take up `unit` candidates, so the guess that has u full leaves to its right is hi - unit * u.

@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from costsearch._search.logfile import LogFile
+from costsearch._search.storage.logfile import LogFile
 from costsearch.cli._console import note
 from costsearch.cli.bisect._process import APART
 

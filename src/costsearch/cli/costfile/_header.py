@@ -1,4 +1,4 @@
-"""Finds the header by its names, under a title if there is one: rules 1 to 3 of docs/cost-files.md."""
+"""Finds the header by its names, under a title if there is one."""
 
 import re
 from itertools import pairwise, zip_longest

@@ -1,4 +1,4 @@
-"""Text -> a table, by the layout rules of docs/cost-files.md.
+"""Text -> a table, by the layout rules of docs/reference/cost-files.md.
 
 Labels may hold any delimiter, so lines are split only on evidence: a header, or a column of numbers.
 """

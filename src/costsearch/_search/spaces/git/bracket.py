@@ -1,0 +1,127 @@
+"""The bracket of a history.
+
+A commit is late if the culprit is among its ancestors, itself included. So an early commit clears its
+ancestors, and the suspects are the uncleared ancestors of the first late one.
+"""
+
+import math
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from costsearch._search.spaces.git.plumbing import History
+
+_UNCLEARED = -1
+_DETOUR_SHARE, _LEAST_DETOUR = 1 / 20, 2
+
+
+@dataclass(frozen=True)
+class Ancestry:
+    history: History
+    cleared_by: (
+        "array[int]"  # for each node, an early one that descends from it; a tested one if there is one
+    )
+    stated: frozenset[int]
+    lates: frozenset[int]
+
+    @classmethod
+    def stated_in(cls, history: History, early: int | None, late: int | None) -> "Ancestry":
+        earlies = [*range(history.outside), *([] if early is None else [early])]
+        cleared_by = array("i", range(history.outside))
+        cleared_by += array("i", [_UNCLEARED]) * (len(history.hashes) - history.outside)
+        bracket = cls(history, cleared_by, frozenset(earlies), frozenset([len(history.hashes) - 1]))
+        bracket = bracket if early is None else bracket.narrowed(early, is_late=False)
+        return bracket if late is None else bracket.narrowed(late, is_late=True)
+
+    @property
+    def late(self) -> int:
+        return min(self.lates)
+
+    @cached_property
+    def suspects(self) -> set[int]:
+        return self._uncleared(self.late)
+
+    @cached_property
+    def early(self) -> int | None:
+        return next(iter(self.history.parents[self.chain(self.late)[0]]), None)
+
+    @cached_property
+    def vouchers(self) -> list[int]:
+        parents = {parent for node in self.suspects for parent in self.history.parents[node]}
+        return [*sorted({self.cleared_by[parent] for parent in parents - self.suspects}), self.late]
+
+    def narrowed(self, node: int, is_late: bool) -> "Ancestry":
+        if is_late:
+            return replace(self, lates=self.lates | {node})
+        cleared_by, waiting = self.cleared_by[:], [node]
+        cleared_by[node] = node
+        while waiting:
+            for parent in self.history.parents[waiting.pop()]:
+                voucher = cleared_by[parent]
+                if voucher == _UNCLEARED or (voucher != node and voucher in self.stated):
+                    cleared_by[parent] = node
+                    waiting.append(parent)
+        return replace(self, cleared_by=cleared_by)
+
+    def opponent(self, node: int, is_late: bool) -> int | None:
+        if not is_late:
+            return min(self.lates & self._uncleared(node), default=None) if node >= self.late else None
+        voucher = self.cleared_by[node]
+        return None if voucher == _UNCLEARED else self.history.merge_bases.get(voucher, voucher)
+
+    def is_live(self, node: int) -> bool:
+        return node in self.suspects and node != self.late
+
+    def chain(self, tip: int) -> list[int]:
+        """From a suspect down through parents that are suspects, oldest first."""
+        chain = [tip]
+        while (parent := self._next_in_chain.get(chain[-1])) is not None:
+            chain.append(parent)
+        return chain[::-1]
+
+    @cached_property
+    def _next_in_chain(self) -> dict[int, int]:
+        """The first parent, unless another leads to a much longer chain, which has more to choose from.
+
+        A branch that forks before the old end may fail for older reasons,
+        so it waits for its merge to fail.
+        """
+        late, margin = self.late, len(self.suspects) * _DETOUR_SHARE + _LEAST_DETOUR
+        lengths: dict[int, float] = {}
+        following: dict[int, int] = {}
+        for node in sorted(self.suspects):
+            parents = self.history.parents[node]
+            length = 0 if parents and parents[0] >= self.history.forks else -math.inf
+            for parent in filter(lengths.__contains__, parents):
+                if node in following:
+                    is_better = lengths[parent] > length + margin
+                else:
+                    is_better = parent == parents[0] or node == late or lengths[parent] > 0
+                if is_better:
+                    following[node], length = parent, lengths[parent]
+            lengths[node] = length + 1
+        return following
+
+    def brought_in(self, chain: Sequence[int]) -> Iterator[list[int]]:
+        """For each node of a chain, the suspects that it is the first to descend from. Then all the rest."""
+        left = set(self.suspects)
+        for node in chain:
+            left.remove(node)
+            found = [node]
+            for child in found:
+                for parent in self.history.parents[child]:
+                    if parent in left:
+                        left.remove(parent)
+                        found.append(parent)
+            yield found
+        yield list(left)
+
+    def _uncleared(self, tip: int) -> set[int]:
+        found, waiting = {tip}, [tip]
+        while waiting:
+            for parent in self.history.parents[waiting.pop()]:
+                if self.cleared_by[parent] == _UNCLEARED and parent not in found:
+                    found.add(parent)
+                    waiting.append(parent)
+        return found

@@ -1,0 +1,1 @@
+"""Candidates in one line: a list, or sizes."""

@@ -1,0 +1,111 @@
+"""Searching a `Bisection`: one line, whose nodes are its positions."""
+
+from array import array
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from costsearch._errors import MOST_EXPLICIT, check_explicit
+from costsearch._inputs import show
+from costsearch._model import Column, Constant
+from costsearch._problem import Bisection, model_of, position_of
+from costsearch._search.spaces.base import Conclusion, Space
+from costsearch._search.spaces.line.bracket import Bounds
+from costsearch._search.spaces.line.partition import LineCells
+from costsearch._search.spaces.stage import Even, Ladder, Listed, Stage, Weights, between
+
+_LEAST_PRIOR = 1e-3  # as a share of the mean
+
+
+class Line(Space[Bounds]):
+    def __init__(self, problem: Bisection, early_passes: bool) -> None:
+        super().__init__(model_of(problem).n, early_passes)
+        self._problem, self._model = problem, model_of(problem)
+        check_explicit(self._model.n, "a Search of a Bisection", "use Sizes, or search a coarser range first")
+        self.zero, self.first_node, self.last_node = self._model.zero, 0, self._model.n - 1
+        self.is_range = isinstance(problem.candidates, range)
+
+    def label(self, node: int) -> Any:
+        return self._problem.candidates[node]
+
+    def node_of(self, candidate: Any) -> int | None:
+        return position_of(self._problem, candidate)
+
+    def pass_and_fail_prices(self, nodes: Ladder) -> tuple[Column, Column]:
+        passing = _picked(self._model.passing, nodes)
+        return passing, passing if self._model.has_one_price else _picked(self._model.failing, nodes)
+
+    def bracket(self, early: int | None, late: int | None) -> Bounds:
+        return Bounds.stated(early, late, self._model.n)
+
+    def conclusion(self, bracket: Bounds) -> Conclusion | None:
+        return bracket.conclusion
+
+    def suspects(self, bracket: Bounds) -> Sequence[Any]:
+        return tuple(self._problem.candidates[bracket.lo : bracket.hi + 1])
+
+    def untried(self, bracket: Bounds, blocked: Sequence[int]) -> int:
+        return bracket.hi - bracket.lo - len(between(blocked, bracket.lo, bracket.hi))
+
+    def stages(self, bracket: Bounds, blocked: Sequence[int]) -> Iterator[Stage]:
+        yield Stage(Ladder([range(bracket.lo, bracket.hi)]), self._weights(bracket), self.prices)
+
+    def cells(
+        self, stated: Bounds, probed: Sequence[int], blocked: Sequence[int], top_early: int | None
+    ) -> LineCells:
+        return LineCells(self, self._priors, stated, probed, blocked, self.size)
+
+    def check_holds(self, earlier: Collection[Any]) -> None:
+        try:
+            super().check_holds(earlier)
+        except ValueError:
+            if not isinstance(earlier, range) or not earlier[MOST_EXPLICIT:]:
+                self._name_the_change(earlier)
+            raise
+
+    def _name_the_change(self, earlier: Collection[Any]) -> None:
+        """Where nothing was added, the first difference says it best."""
+        if len(earlier) < self.size:
+            return
+        for place, (was, label) in enumerate(zip(earlier, self._problem.candidates, strict=False), 1):
+            if was != label:
+                raise ValueError(f"number {place:,} was {show(was)} and is now {show(label)}")
+        raise ValueError(f"there were {len(earlier):,} and are now {self.size:,}")
+
+    def _weights(self, bracket: Bounds) -> Weights:
+        if self._is_even:
+            return Even()
+        weights = Listed(self._odds[bracket.lo : bracket.hi + 1])
+        # Where nothing has weight, every tree is "optimal", however wasteful.
+        return weights if weights.total(0, bracket.hi + 1 - bracket.lo) else Even()
+
+    @cached_property
+    def _priors(self) -> Weights:
+        """No outcome is impossible, or no evidence could lead to it."""
+        if self._is_even:
+            return Even()
+        weights = self._odds
+        heaviest = max(weights)
+        floor = _LEAST_PRIOR * sum(weights) / heaviest / len(weights)
+        return Listed(array("d", (weight / heaviest + floor for weight in weights)))
+
+    @cached_property
+    def _odds(self) -> Sequence[float]:
+        """The weights as floats, even where the prices overflow one."""
+        unit = Constant(1, self.size)
+        weights: Sequence[float] = replace(self._model, passing=unit, failing=unit).odds.weights
+        return weights
+
+    @cached_property
+    def _is_even(self) -> bool:
+        weights = self._model.weights
+        return isinstance(weights, Constant) and self._model.none_weight in (None, weights.value)
+
+
+def _picked(column: Column, nodes: Ladder) -> Column:
+    if isinstance(column, Constant):
+        return Constant(column.value, nodes.size)
+    pieces = [column[run.start : run.stop] for run in nodes.runs]
+    return pieces[0] if len(pieces) == 1 else tuple(chain.from_iterable(pieces))

@@ -1,0 +1,152 @@
+"""What the tests of costsearch bisect share: running it, scripts, and git repositories."""
+
+import io
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from support import ROOT
+
+from costsearch._search import Search
+from costsearch.cli import _main
+
+COSTSEARCH = [sys.executable, "-m", "costsearch"]
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+
+
+class Done(NamedTuple):
+    returncode: int
+    stdout: str
+    stderr: str
+
+    @property
+    def answer(self):
+        return json.loads(self.stdout)
+
+
+@pytest.fixture(name="bisect", autouse=True)
+def bisect_fixture(tmp_path, monkeypatch, capfd):
+    """Runs the command in this process, in a new directory, away from the user's settings for git."""
+    for name in [name for name in os.environ if name.startswith("GIT_")]:  # a hook's would name its own repo
+        monkeypatch.delenv(name)
+    for name in ("work", "temporary"):
+        (tmp_path / name).mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
+    monkeypatch.setenv("PYTHONUTF8", "1")
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
+    monkeypatch.setattr("tempfile.tempdir", None)
+
+    def run(line, *more, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        return Done(_main(["bisect", *line.split(), *more]), *capfd.readouterr())
+
+    return run
+
+
+def python(code):
+    return "--", sys.executable, "-S", "-c", f"import os, sys; label = sys.argv[1]; {code}", "{}"
+
+
+def fails_from(first):
+    if os.name == "posix":  # much quicker to start
+        return "--", "test", "{}", "-lt", str(first)
+    return python(f"sys.exit(int(label) >= {first})")
+
+
+def shell(code):
+    return "--", "sh", "-c", code, "sh", "{}"
+
+
+def journalled(path="j"):
+    return Search.open(path)
+
+
+def script(name, body):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text(f"#!/bin/sh\n{body}\n")
+    Path(name).chmod(0o755)
+
+
+def run_example(page, heading):
+    """Runs the first sh block after `heading`."""
+    text = (ROOT / page).read_text("utf-8")
+    example = re.search(f"{heading}.*?```sh\n(.*?)```", text, re.DOTALL)[1]
+    alias = f'costsearch() {{ {shlex.join(COSTSEARCH)} "$@"; }}\n'
+    return subprocess.run(["sh", "-ec", alias + example], capture_output=True, text=True, timeout=60)
+
+
+def start_until_ready(line, *more, count=1):
+    """A run, and the numbers after "ready", once `count` probes have printed "ready PID"."""
+    process = subprocess.Popen(
+        [*COSTSEARCH, "bisect", "run", *line.split(), *more],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    )
+    ready = filter(None, (re.match(r"(?:\[\w+\] )?ready (\d+)", line) for line in process.stderr))
+    return process, [int(next(ready)[1]) for _ in range(count)]
+
+
+def is_alive(pid):
+    """One that has ended, but that nobody has waited for, is not."""
+    try:
+        os.kill(pid, 0)
+        return not os.path.isdir("/proc") or ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
+
+
+def git(line, *more):
+    return subprocess.check_output(["git", *line.split(), *more], text=True).strip()
+
+
+def make_history(parents, files=None, tags=None):
+    """A repository here, on the branch trunk at the last commit. Returns the hash of each.
+
+    `parents` maps each commit's name, which is its subject, to its parents' names. A commit holds a file
+    in has/ for each of its ancestors, and their `files`, later ones last. None deletes one.
+    """
+    ancestors, stream, names = {}, [], list(parents)
+    for mark, (name, before) in enumerate(parents.items(), 1):
+        ancestors[name] = {name}.union(*(ancestors[parent] for parent in before))
+        stream += ["reset refs/heads/trunk", "commit refs/heads/trunk", f"mark :{mark}"]
+        stream += [f"committer Test <test@example.invalid> {mark} +0000", f"data {len(name)}", name]
+        stream += [f"{'merge' if k else 'from'} :{names.index(each) + 1}" for k, each in enumerate(before)]
+        tree = {}
+        for each in sorted(ancestors[name], key=names.index):
+            tree |= {f"has/{each}": ""} | (files or {}).get(each, {})
+        stream.append("deleteall")
+        for path, text in tree.items():
+            if text is not None:
+                stream += [
+                    f"M {755 if text.startswith('#!') else 644} inline {path}",
+                    f"data {len(text)}",
+                    text,
+                ]
+    for tag, name in ({"good": names[0], "bad": names[-1]} | (tags or {})).items():
+        stream += [f"reset refs/tags/{tag}", f"from :{names.index(name) + 1}"]
+    git("init -qb trunk --template=")
+    subprocess.run(
+        ["git", "fast-import", "--quiet", "--export-marks=.git/marks"],
+        input="\n".join([*stream, ""]).encode(),
+        check=True,
+    )
+    git("reset -q --hard")
+    marks = dict(line.split() for line in Path(".git/marks").read_text().splitlines())
+    return {name: marks[f":{mark}"] for mark, name in enumerate(names, 1)}
+
+
+def line_of(count):
+    """The commits c0 to c`count`, one after another."""
+    return {f"c{k}": [f"c{k - 1}"][:k] for k in range(count + 1)}

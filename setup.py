@@ -1,6 +1,5 @@
 """Builds the compiled kernels. CONTRIBUTING.md lists the environment variables that steer it."""
 
-import inspect
 import os
 import re
 import sys
@@ -21,20 +20,14 @@ if MODE not in MODES:
 
 # Typed memoryviews need the 3.11 limited API, and free-threaded builds have no limited API.
 ABI3 = sys.implementation.name == "cpython" and not sysconfig.get_config_var("Py_GIL_DISABLED")
+# A wheel serves the Python that built it, and later ones. A newer Python's headers can produce code that
+# crashes an older one, even when they are asked for the older API.
+MAJOR, MINOR = sys.version_info[:2]
+LIMITED_API = f"0x{MAJOR:02X}{MINOR:02X}0000"
 
 # The x87 unit keeps sums wider than a double, so that they differ from the same sums once stored.
 # macOS and MSVC never use it. support.h stops any other build that has the same fault.
 MAY_USE_X87 = re.search(r"i[3-6]86|x86|amd64|win32", sysconfig.get_platform()) and sys.platform != "darwin"
-
-# Cython's modules import `inspect` and `collections` as they load, which takes longer than starting Python.
-# These edits to its templates spare them that. One that no longer applies costs only that time.
-LIGHTER_IMPORTS = {
-    'ImportModule("inspect");\n\n    result =': 'ImportModule("sys");\n\n    result =',
-    'ImportModule("collections.abc")': 'ImportModule("_collections_abc")',
-    '__import__("collections.abc").abc': '__import__("_collections_abc")',
-}
-# All that they want of `inspect`, under the limited API. They do not look up a flag that is a macro.
-CODE_FLAGS = [(name, str(flag)) for name, flag in vars(inspect).items() if name.startswith("CO_")]
 
 
 class BuildKernels(build_ext):
@@ -49,7 +42,6 @@ class BuildKernels(build_ext):
             compile_flags = ["-O1", "-g", "-ffp-contract=off", "-fno-wrapv", *link_flags]
         else:
             compile_flags, link_flags = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"], []
-            compile_flags.append("-Wno-unused-function")  # what read the CODE_FLAGS
         if MAY_USE_X87 and self.compiler.compiler_type != "msvc":
             compile_flags += ["-msse2", "-mfpmath=sse"]
         for extension in self.extensions:
@@ -58,23 +50,9 @@ class BuildKernels(build_ext):
         super().build_extensions()
 
 
-def lighten_imports() -> None:
-    from Cython.Compiler import Code
-
-    def read_lighter(path: str) -> list[str]:
-        text = "".join(read(path))
-        for heavy, light in LIGHTER_IMPORTS.items():
-            text = text.replace(heavy, light)
-        return text.splitlines(keepends=True)
-
-    if read := getattr(Code, "read_utilities_hook", None):
-        Code.read_utilities_hook = read_lighter
-
-
 def kernels() -> list[Extension]:
     from Cython.Build import cythonize
 
-    lighten_imports()
     sources = {f"{PACKAGE}.{source.stem}": [source.as_posix()] for source in sorted(KERNELS.glob("*.pyx"))}
     extensions = cythonize(
         [
@@ -105,7 +83,7 @@ def kernels() -> list[Extension]:
     )
     for extension in extensions:  # cythonize() drops the first, and in 3.1 the shared module's macros too
         extension.optional = MODE == "auto"
-        extension.define_macros = [("Py_LIMITED_API", "0x030B0000"), *CODE_FLAGS] if ABI3 else []
+        extension.define_macros = [("Py_LIMITED_API", LIMITED_API)] if ABI3 else []
         extension.py_limited_api = ABI3
     return extensions
 
@@ -127,5 +105,5 @@ if MODE == "pure":
 else:
     options["build_ext"] = {"parallel": os.cpu_count()}
     if ABI3:
-        options["bdist_wheel"] = {"py_limited_api": "cp311"}
+        options["bdist_wheel"] = {"py_limited_api": f"cp{MAJOR}{MINOR}"}
     setup(ext_modules=kernels(), cmdclass={"build_ext": BuildKernels}, options=options, **description())

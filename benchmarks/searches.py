@@ -184,7 +184,7 @@ class Bayesect:
         self.model.record(self.n - 1 - candidate, not passed)
 
 
-def flaky_search(search, rng, culprit, first_price, before, after, most=10**6):
+def flaky_search(search, rng, culprit, first_price, before, after, most=10**6):  # noqa: PLR0913
     """What it paid, and the seconds for each probe."""
     probed, start = [], time.perf_counter()
     while len(probed) < most and (candidate := search.next()) is not None:

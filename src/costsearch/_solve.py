@@ -58,7 +58,7 @@ def money_amounts(
     return amounts
 
 
-def solve(
+def solve(  # noqa: PLR0913
     problem: Game[Candidate] | Bisection[Candidate],
     objective: ObjectiveName = "worst",
     *,

@@ -46,7 +46,7 @@ def world(kind, history, rng):
 @pytest.mark.once
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("seed", range(60))
-def test_any_mix_of_arguments(kind, history, tmp_path_factory, seed):
+def test_any_mix_of_arguments(kind, history, tmp_path_factory, seed):  # noqa: C901, PLR0912
     rng = random.Random(seed)
     problem, labels, late_sets = world(kind, history, rng)
     secret = rng.choice(list(late_sets))

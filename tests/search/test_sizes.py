@@ -35,7 +35,7 @@ def assert_never_oversized(result, step=1):
     st.integers(0, 40).flatmap(lambda bits: st.integers(0, 2**bits)),
     st.sampled_from([1, 1, 4]),
 )
-def test_an_open_end_is_found_without_an_oversized_probe(first, step, precision, prices, limit, count):
+def test_an_open_end_is_found_without_an_oversized_probe(first, step, precision, prices, limit, count):  # noqa: PLR0913
     search = cs.Search(cs.Sizes(first, step=step, precision=precision, **prices))
     while asked := search.ask(count):
         for size in sorted(asked, reverse=True):

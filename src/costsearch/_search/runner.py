@@ -55,7 +55,7 @@ def timed(test: Test, failures: Failures, candidate: Any) -> tuple[Any, float]:
     return verdict, time.perf_counter() - start
 
 
-def _run_on(executor: Executor, search: Driven, test: Test, failures: Failures, jobs: int) -> None:
+def _run_on(executor: Executor, search: Driven, test: Test, failures: Failures, jobs: int) -> None:  # noqa: C901
     """After an error it starts nothing more, and keeps the verdicts of the probes that had started."""
     futures: dict[Future[tuple[Any, float]], Any] = {}
     errors: list[Exception] = []

@@ -52,7 +52,7 @@ class Search(Generic[Candidate]):
         'c3'
     """
 
-    def __init__(
+    def __init__(  # noqa: PLR0913
         self,
         bisection: Bisection[Candidate] | Staged[Candidate],
         objective: ObjectiveName = "expected",

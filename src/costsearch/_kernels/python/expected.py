@@ -38,7 +38,7 @@ def _gaps(lines: Iterable[Numbers], guesses: list[int], rival: int) -> Iterator[
 class _Table:
     """Fills bands of rows from the bottom up, each from left to right."""
 
-    def __init__(
+    def __init__(  # noqa: PLR0913
         self,
         passing: Numbers,
         failing: Numbers,
@@ -124,7 +124,7 @@ class _Table:
             self.work += len(columns) * (len(terms) + _WORK_PER_CELL)
 
 
-def fill(
+def fill(  # noqa: PLR0913
     passing: Numbers,
     failing: Numbers,
     weights: Numbers,
@@ -146,7 +146,7 @@ def fill(
     return True
 
 
-def tree(
+def tree(  # noqa: PLR0913
     passing: Numbers, failing: Numbers, weights: Numbers, hit_pays: bool, open_ended: bool, cells: Numbers
 ) -> Guesses:
     """The optimal tree in a filled table. Of equal guesses it takes the one nearest the middle."""

@@ -183,7 +183,7 @@ class _Frontier:
             fresh = {start for start, _, _ in new}
 
 
-def solve(
+def solve(  # noqa: C901, PLR0913
     passing: Numbers,
     failing: Numbers,
     one_price: bool,

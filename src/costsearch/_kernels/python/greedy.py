@@ -22,7 +22,7 @@ def _bits(chance: float) -> float:
     return -chance * log2(chance) if chance > 0 else 0.0
 
 
-def choose(
+def choose(  # noqa: PLR0913
     passing: Numbers, failing: Numbers, weights: Numbers, hit_pays: bool, open_ended: bool, lo: int, hi: int
 ) -> int:
     """The guess with the best score, and of those the one nearest the middle."""
@@ -49,7 +49,7 @@ def choose(
     return max(from_middle(lo, hi), key=score)
 
 
-def tree(
+def tree(  # noqa: PLR0913
     passing: Numbers, failing: Numbers, weights: Numbers, hit_pays: bool, open_ended: bool, lo: int, hi: int
 ) -> Guesses:
     return grow(lo, hi, lambda lo, hi: choose(passing, failing, weights, hit_pays, open_ended, lo, hi))

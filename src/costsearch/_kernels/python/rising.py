@@ -255,7 +255,7 @@ def _solver(prices: Numbers, free_hit: bool, most_work: float) -> _Solver:
     return (_FloatSolver if isinstance(prices[0], float) else _Solver)(prices, free_hit, most_work)
 
 
-def best(
+def best(  # noqa: PLR0913
     prices: Numbers, free_hit: bool, lo: int, hi: int, hint: Any, most_work: int
 ) -> tuple[Any, int, Any, int] | None:
     """The cost of lo..hi, its first guess, a hint for both sides, and the work done; None past `most_work`.

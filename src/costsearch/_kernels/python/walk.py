@@ -44,7 +44,7 @@ def worst_cost(guesses: Guesses, passing: Numbers, failing: Numbers, free_hit: b
     return _fold(guesses, combine)
 
 
-def expected_cost(
+def expected_cost(  # noqa: PLR0913
     guesses: Guesses, passing: Numbers, failing: Numbers, weights: Numbers, hit_pays: bool, open_ended: bool
 ) -> float:
     # A figure is (weighted cost, weight).

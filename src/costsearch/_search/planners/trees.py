@@ -105,7 +105,7 @@ def make_plan(stage: Stage, closed: Sequence[int], objective: Objective) -> Plan
     return Plan(kind, stage, places, menu, problem, chooser, least_share)
 
 
-def _plan(
+def _plan(  # noqa: PLR0913
     stage: Stage,
     places: Sequence[range],
     menu: Menu,

@@ -68,7 +68,7 @@ class Report(Wording):
             yield from self._suspects(result.suspects)
         yield from self._odds(result)
 
-    def _headline(self, late: Any, is_stopped: bool) -> str:
+    def _headline(self, late: Any, is_stopped: bool) -> str:  # noqa: PLR0911
         status, suspects = self._result.status, self._result.suspects
         verb = {"pass": "passes", "fail": "fails"}[self._late]
         has_ends = self._commits or (self._settings["good"], self._settings["bad"]) != (None, None)

@@ -64,7 +64,7 @@ class _Job(NamedTuple):
 
 
 class _Loop:
-    def __init__(
+    def __init__(  # noqa: PLR0913
         self,
         hunt: Hunt,
         commentary: Commentary,

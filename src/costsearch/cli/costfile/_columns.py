@@ -45,7 +45,7 @@ def is_numeric(cells: Iterable[str]) -> bool:
     return most(map(is_quantity, islice(filter(None, cells), SAMPLE)))
 
 
-def assign_roles(table: Table, dialect: Dialect, note: Note) -> dict[str, int]:
+def assign_roles(table: Table, dialect: Dialect, note: Note) -> dict[str, int]:  # noqa: C901
     """The position of each role's column. With no LABEL, the candidates are 1..n."""
     if table.header is None:
         if (name := dialect.label_column or dialect.cost_column) is not None:

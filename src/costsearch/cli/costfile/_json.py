@@ -20,7 +20,7 @@ _SHAPES = "give a list of labels or of records, or an object of costs (--delimit
 _DECODER = Decoder(object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=str)
 
 
-def json_table(text: str, dialect: Dialect) -> Table | None:
+def json_table(text: str, dialect: Dialect) -> Table | None:  # noqa: C901, PLR0912
     """The table in `text`, or None if it is not JSON."""
     if not re.match(rf"(?:{_COMMENT}|\s)*+[\[{{]", text, re.M):
         return None

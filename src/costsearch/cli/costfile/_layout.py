@@ -20,7 +20,7 @@ _KEEP_WHOLE = "--delimiter none keeps each line whole"
 _BY_CHANCE = 4  # so many subjects in a log may end as 'Retry, 3' does, and not be a column of costs
 
 
-def find_table(text: str, dialect: Dialect, note: Note) -> Table:
+def find_table(text: str, dialect: Dialect, note: Note) -> Table:  # noqa: C901
     declared = re.match(r'"?sep=([^"\w\n])"?[,; \t]*$', text, re.I | re.M)
     if declared and dialect.delimiter is None:
         dialect = replace(dialect, delimiter=declared[1])

@@ -53,7 +53,7 @@ class Commits(Staged[str]):
     _names: tuple[str, ...] = field(compare=False)  # the revisions as they were typed, with `new` last
     _history: History = field(compare=False)
 
-    def __init__(
+    def __init__(  # noqa: PLR0913
         self,
         old: str | Iterable[str],
         new: str,

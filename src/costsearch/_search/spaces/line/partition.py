@@ -16,7 +16,7 @@ _MOST_WEIGHED_SINGLY = 2000
 class LineCells(Cells):
     """Cell i is the outcomes cuts[i]..cuts[i + 1], without the last. No node past `top` may be probed."""
 
-    def __init__(
+    def __init__(  # noqa: PLR0913
         self,
         space: Space[Bounds],
         weights: Weights,

@@ -62,7 +62,7 @@ class Sizes(Staged[int]):
     cost: Price
     fail_cost: Price | None
 
-    def __init__(
+    def __init__(  # noqa: PLR0913
         self,
         first: SupportsIndex,
         last: SupportsIndex | None = None,

@@ -14,7 +14,7 @@ OLD_HOMES: dict[str, dict[str, str]] = {
     "costsearch._search.commits": {"Commits": "costsearch.Commits"},
     "costsearch._search.git": {"History": "costsearch._search.spaces.git.plumbing.History"},
     "costsearch._search.prices": {
-        "Table": "costsearch._search.spaces.prices.Table",
+        "Table": "costsearch._search.spaces.prices.PriceMap",
         "missing_function": "costsearch._search.spaces.prices.missing_function",
     },
     "costsearch._search.setup": {"Flaky": "costsearch.Flaky"},

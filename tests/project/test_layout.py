@@ -35,6 +35,7 @@ ORDERS = {
         "evidence",
         "runner settings result",
         "spaces",
+        "direction",
     ],
 }
 ROOT = Path(costsearch.__file__).parent

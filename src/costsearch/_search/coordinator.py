@@ -8,20 +8,21 @@ from contextlib import contextmanager
 from typing import Any
 
 from costsearch._search.evidence import Evidence, Probe, Verdict
+from costsearch._search.planners.base import Planner
 from costsearch._search.planners.flaky.planner import FlakyPlanner
-from costsearch._search.planners.reliable import Planner, SurePlanner
-from costsearch._search.settings import Searchable, Setup, dump_searchable, functions_of
+from costsearch._search.planners.reliable import ReliablePlanner
+from costsearch._search.settings import Searchable, Settings, dump_searchable, functions_of
 from costsearch._search.spaces.prices import is_live
 from costsearch._search.storage.journal import Journal
 
 
-class Ledger:
-    def __init__(self, setup: Setup, journal: Journal | None) -> None:
+class Coordinator:
+    def __init__(self, setup: Settings, journal: Journal | None) -> None:
         asked = Evidence(setup)
         self._journal, self._is_saved = journal, journal is None
         if journal:
             dump_searchable(setup.problem)  # refuses labels that a journal cannot hold
-        self._take((journal and self._resumed(journal, asked.setup)) or asked)
+        self._take((journal and self._resumed(journal, asked.settings)) or asked)
 
     @contextmanager
     def holding(self, *, briefly: bool) -> Iterator[None]:
@@ -58,7 +59,7 @@ class Ledger:
         self._take(self.evidence)
 
     def reprice(self, problem: Searchable) -> None:
-        if problem != self.evidence.setup.problem:
+        if problem != self.evidence.settings.problem:
             if journal := self._saved():
                 journal.write_prices(problem)
         elif not any(map(is_live, functions_of(problem))):
@@ -86,27 +87,27 @@ class Ledger:
     def _saved(self) -> Journal | None:
         """The journal, with the present setup in it."""
         if self._journal and not self._is_saved:
-            self._journal.write_setup(self.evidence.setup)
+            self._journal.write_setup(self.evidence.settings)
             self._is_saved = True
         return self._journal
 
-    def _resumed(self, journal: Journal, asked: Setup) -> Evidence | None:
+    def _resumed(self, journal: Journal, asked: Settings) -> Evidence | None:
         """The journal's events under the setup now asked for. None if it has none."""
         stored = journal.read(asked.problem)
         if stored is None:
             return None
         try:
-            setup = asked.resuming(stored.setup)
+            setup = asked.resuming(stored.settings)
             _check_direction(stored, setup)
             evidence = stored.restated(setup)
         except ValueError as error:
             raise ValueError(f"{journal.name}: {error}") from None
-        self._is_saved = evidence.setup == stored.setup
+        self._is_saved = evidence.settings == stored.settings
         return evidence
 
     def _catch_up(self, journal: Journal) -> None:
         """A setup that is not yet saved stands. Otherwise the journal's does."""
-        setup = self.evidence.setup
+        setup = self.evidence.settings
         try:
             evidence = journal.read(setup.problem) if self._is_saved else self._resumed(journal, setup)
             if evidence is None and self._is_saved:
@@ -119,15 +120,15 @@ class Ledger:
 
 
 def _planner_for(evidence: Evidence) -> Planner:
-    flaky = evidence.setup.flaky
-    return FlakyPlanner(evidence, flaky) if flaky else SurePlanner(evidence)
+    flaky = evidence.settings.flaky
+    return FlakyPlanner(evidence, flaky) if flaky else ReliablePlanner(evidence)
 
 
-def _check_direction(stored: Evidence, setup: Setup) -> None:
+def _check_direction(stored: Evidence, setup: Settings) -> None:
     """Only a search that has come to nothing may turn round: otherwise `find` was left out by mistake."""
-    if setup.find != stored.setup.find and stored.verdicts:
+    if setup.find != stored.settings.find and stored.verdicts:
         status = _planner_for(stored).finding().status
         if status not in ("contradicted", "all_pass", "all_fail"):
             raise ValueError(
-                f"it is a search with find={stored.setup.find!r}; ask for that, or use a new journal"
+                f"it is a search with find={stored.settings.find!r}; ask for that, or use a new journal"
             )

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, get_args
 
 from costsearch._inputs import show
 from costsearch._problem import same_items
-from costsearch._search.result import Reply
-from costsearch._search.settings import Searchable, Setup
+from costsearch._search.direction import Reply
+from costsearch._search.settings import Searchable, Settings
 from costsearch._search.spaces.arithmetic import total
 from costsearch._search.spaces.base import Bracket, Conclusion
 from costsearch._search.spaces.stage import Ladder
@@ -46,8 +46,9 @@ class _State(NamedTuple):
 class Evidence:
     """With `flaky`, verdicts are only counted, and the bracket holds no more than what is stated."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Settings) -> None:
         self.space = setup.space()
+        self.direction = setup.direction
         self.verdicts: list[Verdict] = []
         self.running: list[Probe] = []
         self.notes: dict[str, Any] = {}
@@ -58,8 +59,8 @@ class Evidence:
         good = None if setup.good is None else self.locate("good", setup.good)
         bad = None if setup.bad is None else self.locate("bad", setup.bad)
         untestable = tuple(map(self.space.label, self.blocked))
-        self.setup = replace(setup, good=self.label(good), bad=self.label(bad), untestable=untestable)
-        self._states = [_State(self._stated(*((good, bad) if setup.early_passes else (bad, good))))]
+        self.settings = replace(setup, good=self.label(good), bad=self.label(bad), untestable=untestable)
+        self._states = [_State(self._stated(*self.direction.by_side(good, bad)))]
 
     @property
     def bracket(self) -> Bracket:
@@ -75,7 +76,7 @@ class Evidence:
 
     @property
     def checks_ends(self) -> bool:
-        return self.space.checks_ends if self.setup.check_ends is None else self.setup.check_ends
+        return self.space.checks_ends if self.settings.check_ends is None else self.settings.check_ends
 
     @property
     def conclusion(self) -> Conclusion | None:
@@ -88,7 +89,7 @@ class Evidence:
     @property
     def top_early(self) -> int | None:
         """The last node to have looked early."""
-        return max(+self.counts["pass" if self.setup.early_passes else "fail"], default=None)
+        return max(+self.counts["pass" if self.direction.late_fails else "fail"], default=None)
 
     @property
     def ceiling(self) -> int:
@@ -125,7 +126,7 @@ class Evidence:
         return node in self._untestable or self.counts["skip"][node] > 0
 
     def is_late(self, reply: Reply) -> bool:
-        return (reply == "fail") == self.setup.early_passes
+        return (reply == "fail") == self.direction.late_fails
 
     def label(self, node: int | None) -> Any:
         return None if node is None else self.space.label(node)
@@ -138,7 +139,7 @@ class Evidence:
 
     def probe(self, node: int, is_repeat: bool | None = None) -> Probe:
         """A probe of `node` at the present prices."""
-        repeat_cost = self.setup.flaky.repeat_cost if self.setup.flaky else None
+        repeat_cost = self.settings.flaky.repeat_cost if self.settings.flaky else None
         if repeat_cost is not None and (self.runs(node) if is_repeat is None else is_repeat):
             return Probe(node, repeat_cost, repeat_cost)
         passing, failing = self.space.pass_and_fail_prices(Ladder.of([node]))
@@ -155,12 +156,12 @@ class Evidence:
 
     def affords(self, probe: Probe, idle: Iterable[int]) -> bool:
         """Whether the budget covers it and those in flight, but for the `idle`, however they all turn out."""
-        if self.setup.budget is None:
+        if self.settings.budget is None:
             return True
         probes = [*self.running, probe]
         for node in idle:
             probes.remove(next(each for each in probes if each.node == node))
-        return total((max(each[1:]) for each in probes), self.paid) <= self.setup.budget
+        return total((max(each[1:]) for each in probes), self.paid) <= self.settings.budget
 
     def in_flight(self, node: int) -> Probe | None:
         return next((probe for probe in self.running if probe.node == node), None)
@@ -182,7 +183,7 @@ class Evidence:
         bracket, paid, conflict = self._states[-1]
         if (other := self._opponent(verdict)) is not None:
             conflict = conflict or ((node, other) if self.is_late(reply) else (other, node))
-        elif reply != "skip" and not self.setup.flaky:
+        elif reply != "skip" and not self.settings.flaky:
             bracket = bracket.narrowed(node, self.is_late(reply))
         elif reply == "skip" and not self.is_blocked(node):
             insort(self.skipped, node)
@@ -211,13 +212,13 @@ class Evidence:
 
     def reprice(self, problem: Searchable) -> None:
         """`problem` has the same candidates."""
-        self.setup = replace(self.setup, problem=problem)
-        self.space = self.setup.space()
+        self.settings = replace(self.settings, problem=problem)
+        self.space = self.settings.space()
 
-    def restated(self, setup: Setup) -> "Evidence":
+    def restated(self, setup: Settings) -> "Evidence":
         """The same events under another setup. Raises ValueError if they do not fit it."""
         other = Evidence(setup)
-        before, now = self.setup.problem.candidates, setup.problem.candidates
+        before, now = self.settings.problem.candidates, setup.problem.candidates
         try:
             if type(before) is not type(now) or not same_items(before, now):
                 other.space.check_holds(before)
@@ -236,7 +237,7 @@ class Evidence:
         return other
 
     def _stated(self, early: int | None, late: int | None) -> Bracket:
-        names = ("good", "bad") if self.setup.early_passes else ("bad", "good")
+        names = ("good", "bad") if self.direction.late_fails else ("bad", "good")
         bracket: Bracket = self.space.bracket(None, None)
         for name, node, is_late in zip(names, (early, late), (False, True), strict=True):
             if node is None:
@@ -253,7 +254,7 @@ class Evidence:
         return stated
 
     def _opponent(self, verdict: Verdict) -> int | None:
-        if verdict.reply == "skip" or self.setup.flaky:
+        if verdict.reply == "skip" or self.settings.flaky:
             return None
         return self.bracket.opponent(verdict.node, self.is_late(verdict.reply))
 
@@ -279,5 +280,5 @@ class Evidence:
 
     @property
     def _order(self) -> str:
-        first, then = ("pass", "fail") if self.setup.early_passes else ("fail", "pass")
+        first, then = ("pass", "fail") if self.direction.late_fails else ("fail", "pass")
         return f"candidates {first} first and then {then}"

@@ -8,10 +8,10 @@ from typing import Any, Final, Generic, Literal, NamedTuple, NoReturn, TypeAlias
 from costsearch._inputs import read_flag, show
 from costsearch._model import length
 from costsearch._pickles import public
+from costsearch._search.direction import Reply
 from costsearch._strategy import Step
 from costsearch._types import Candidate
 
-Reply: TypeAlias = Literal["pass", "fail", "skip"]
 Status: TypeAlias = Literal["searching", "found", "all_pass", "all_fail", "ambiguous", "contradicted"]
 PlanKind: TypeAlias = Literal["exact", "greedy", "binary", "staged", "steering", "grinding", "flaky"]
 

@@ -13,12 +13,13 @@ from costsearch._inputs import read_count, read_number, show
 from costsearch._model import finite
 from costsearch._pickles import public
 from costsearch._problem import Bisection, Staged
-from costsearch._search.coordinator import Ledger
+from costsearch._search.coordinator import Coordinator
+from costsearch._search.direction import Find
 from costsearch._search.evidence import Evidence
-from costsearch._search.planners.reliable import Planner
+from costsearch._search.planners.base import Planner
 from costsearch._search.result import Forecast, PlanKind, Result, Skip, read_reply
 from costsearch._search.runner import run_probes
-from costsearch._search.settings import Find, Flaky, Setup, functions_of, repriced
+from costsearch._search.settings import Flaky, Settings, functions_of, repriced
 from costsearch._search.spaces.arithmetic import total
 from costsearch._search.spaces.prices import missing_function
 from costsearch._search.storage.journal import Journal
@@ -73,8 +74,8 @@ class Search(Generic[Candidate]):
             "budget": budget,
             "flaky": flaky,
         }
-        setup = Setup.read(bisection, objective, good, bad, **more)
-        self._ledger = Ledger(setup, None if journal is None else Journal(journal))
+        setup = Settings.read(bisection, objective, good, bad, **more)
+        self._coordinator = Coordinator(setup, None if journal is None else Journal(journal))
         self._lock = threading.RLock()  # a test on another thread may reprice
         self._cut_off: list[int] = []  # in flight, but with nobody working on them
 
@@ -98,7 +99,7 @@ class Search(Generic[Candidate]):
         stored = Journal(journal).read(None)
         if stored is None:
             raise ValueError(f"there is no search in {os.fsdecode(journal)!r}")
-        setup = stored.setup
+        setup = stored.settings
         problem: Any = setup.problem
         old_cost, old_fail_cost = functions_of(problem)
         if cost is not None or fail_cost is not None:
@@ -126,7 +127,7 @@ class Search(Generic[Candidate]):
             >>> cs.Search(cs.Sizes(1)).problem
             <Sizes 1..>
         """
-        return self._evidence.setup.problem
+        return self._evidence.settings.problem
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -138,7 +139,7 @@ class Search(Generic[Candidate]):
             >>> settings["good"], settings["find"], settings["check_ends"]
             (2, 'first_fail', False)
         """
-        settings = vars(self._evidence.setup) | {"check_ends": self._evidence.checks_ends}
+        settings = vars(self._evidence.settings) | {"check_ends": self._evidence.checks_ends}
         del settings["problem"]
         return settings
 
@@ -216,7 +217,7 @@ class Search(Generic[Candidate]):
         with self._writing():
             evidence = self._evidence
             node = evidence.locate("candidate", candidate)
-            self._ledger.add(evidence.verdict(node, reply, seconds))
+            self._coordinator.add(evidence.verdict(node, reply, seconds))
             if self._cut_off.count(node) > sum(probe.node == node for probe in evidence.running):
                 self._cut_off.remove(node)
 
@@ -248,7 +249,7 @@ class Search(Generic[Candidate]):
             ()
         """
         with self._writing():
-            self._ledger.undo()
+            self._coordinator.undo()
 
     def reprice(self, cost: Any, *, fail_cost: Any = None) -> None:
         """Sets new prices, in any form that the problem takes. It may be called from inside a test.
@@ -266,7 +267,7 @@ class Search(Generic[Candidate]):
             7
         """
         with self._writing():
-            self._ledger.reprice(repriced(self.problem, cost, fail_cost))
+            self._coordinator.reprice(repriced(self.problem, cost, fail_cost))
 
     def run(
         self,
@@ -316,9 +317,9 @@ class Search(Generic[Candidate]):
             >>> search.result.first_fail
             6
         """
-        with self._ledger.holding(briefly=False):
+        with self._coordinator.holding(briefly=False):
             with self._lock:
-                self._ledger.save({})
+                self._coordinator.save({})
                 self._cut_off = [probe.node for probe in self._evidence.running]
                 self._cancel_needless_cut_off()
             try:
@@ -340,7 +341,7 @@ class Search(Generic[Candidate]):
         """
         plain = json.loads(json.dumps(notes, allow_nan=False))
         with self._writing():
-            self._ledger.save(plain)
+            self._coordinator.save(plain)
 
     @property
     def notes(self) -> dict[str, Any]:
@@ -462,8 +463,8 @@ class Search(Generic[Candidate]):
             evidence, found = self._evidence, self._planner.finding()
             label, steps = evidence.label, evidence.steps()
             bounds, unused = (label(found.early), label(found.late)), (None, None)
-            last_pass, first_fail = bounds if evidence.setup.early_passes else unused
-            last_fail, first_pass = unused if evidence.setup.early_passes else bounds
+            last_pass, first_fail = bounds if evidence.direction.late_fails else unused
+            last_fail, first_pass = unused if evidence.direction.late_fails else bounds
             return Result(
                 status=found.status,
                 last_pass=last_pass,
@@ -493,15 +494,15 @@ class Search(Generic[Candidate]):
 
     @property
     def _evidence(self) -> Evidence:
-        return self._ledger.evidence
+        return self._coordinator.evidence
 
     @property
     def _planner(self) -> Planner:
-        return self._ledger.planner
+        return self._coordinator.planner
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        with self._lock, self._ledger.holding(briefly=True):
+        with self._lock, self._coordinator.holding(briefly=True):
             yield
 
     def _matters(self, node: int) -> bool:
@@ -522,11 +523,11 @@ class Search(Generic[Candidate]):
             return False
         if is_again:  # at the present price
             self._cancel(node)
-        self._ledger.start(probe)
+        self._coordinator.start(probe)
         return True
 
     def _cancel(self, node: int) -> None:
-        self._ledger.cancel(node)
+        self._coordinator.cancel(node)
         if node in self._cut_off:
             self._cut_off.remove(node)
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from itertools import islice
-from typing import Any, Literal, SupportsFloat, TypeAlias, get_args
+from typing import Any, SupportsFloat, TypeAlias, get_args
 
 from costsearch._errors import MOST_EXPLICIT, check_explicit
 from costsearch._inputs import read_choice, read_flag, read_number, show
@@ -12,16 +12,16 @@ from costsearch._methods import read_objective
 from costsearch._model import Constant
 from costsearch._pickles import public
 from costsearch._problem import Bisection, model_of
+from costsearch._search.direction import DIRECTIONS, Direction, Find
 from costsearch._search.spaces.base import Space
 from costsearch._search.spaces.git.commits import Commits, names_of, recast
-from costsearch._search.spaces.git.graph import Graph
-from costsearch._search.spaces.line.listed import Line
-from costsearch._search.spaces.line.sizes import SizeLine, Sizes
-from costsearch._search.spaces.prices import Price, dump_price, load_price
+from costsearch._search.spaces.git.graph import CommitSpace
+from costsearch._search.spaces.line.listed import BisectionSpace
+from costsearch._search.spaces.line.sizes import Sizes, SizeSpace
+from costsearch._search.spaces.prices import PriceRule, dump_price, load_price
 from costsearch._stored import dump_problem, load_problem
 from costsearch._types import ObjectiveName
 
-Find: TypeAlias = Literal["first_fail", "first_pass"]
 Searchable: TypeAlias = Bisection | Commits | Sizes
 
 
@@ -57,7 +57,7 @@ class Flaky:
 
 
 @dataclass(frozen=True)
-class Setup:
+class Settings:
     """The checked arguments of `Search`. `good`, `bad` and `untestable` are candidates."""
 
     problem: Searchable
@@ -71,7 +71,7 @@ class Setup:
     flaky: Flaky | None = None
 
     @classmethod
-    def read(cls, problem: Any, objective: Any, good: Any, bad: Any, **more: Any) -> "Setup":
+    def read(cls, problem: Any, objective: Any, good: Any, bad: Any, **more: Any) -> "Settings":
         if not isinstance(problem, Bisection | Commits | Sizes):
             raise TypeError(f"bisection must be a Bisection, a Commits or a Sizes, not {show(problem)}")
         setup = cls(problem, read_objective(objective).name, good, bad, **more)
@@ -90,17 +90,17 @@ class Setup:
         )
 
     @property
-    def early_passes(self) -> bool:
-        return self.find == "first_fail"
+    def direction(self) -> Direction:
+        return DIRECTIONS[self.find]
 
     def space(self) -> Space[Any]:
         if isinstance(self.problem, Commits):
-            return Graph(self.problem, self.early_passes)
+            return CommitSpace(self.problem, self.direction)
         if isinstance(self.problem, Sizes):
-            return SizeLine(self.problem, self.early_passes)
-        return Line(self.problem, self.early_passes)
+            return SizeSpace(self.problem, self.direction)
+        return BisectionSpace(self.problem, self.direction)
 
-    def resuming(self, earlier: "Setup") -> "Setup":
+    def resuming(self, earlier: "Settings") -> "Settings":
         """With what it leaves out taken from `earlier`, and revisions meaning what they meant then."""
         kept = ("good", "bad", "check_ends", "flaky")
         setup = replace(
@@ -117,7 +117,7 @@ class Setup:
         return vars(self) | {"problem": dump_searchable(self.problem), "flaky": flaky}
 
     @classmethod
-    def load(cls, data: dict[str, Any], known: Searchable | None) -> "Setup":
+    def load(cls, data: dict[str, Any], known: Searchable | None) -> "Settings":
         """Raises KeyError, TypeError or ValueError for anything that `dump` did not write."""
         more = {key: data[key] for key in ("find", "check_ends", "untestable", "budget") if key in data}
         flaky = (
@@ -141,7 +141,7 @@ def repriced(problem: Searchable, cost: Any, fail_cost: Any) -> Searchable:
     )
 
 
-def functions_of(problem: Searchable | None) -> tuple[Price | None, Price | None]:
+def functions_of(problem: Searchable | None) -> tuple[PriceRule | None, PriceRule | None]:
     """The cost and fail cost, where they may be functions."""
     return (problem.cost, problem.fail_cost) if isinstance(problem, Commits | Sizes) else (None, None)
 

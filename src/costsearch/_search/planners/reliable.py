@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Protocol
 
 from costsearch._choosers import Greedy, Span
 from costsearch._methods import OBJECTIVES
@@ -12,33 +11,10 @@ from costsearch._search.planners.parallel import choose_together
 from costsearch._search.planners.skips import Gaps, Terrain
 from costsearch._search.planners.trees import Plan, make_plan
 from costsearch._search.result import Finding, Forecast, PlanKind, Status
-from costsearch._search.spaces.stage import Even, Stage, between, singly
+from costsearch._search.spaces.stage import EvenWeights, Stage, between, singly
 
 _SKIPS_BEFORE_STEERING = 2
 _CHOICES_PER_PROBE, _LEAST_CHOICES = 8, 256
-
-
-class Planner(Protocol):
-    """Plans only when asked. It hears of each new verdict, and is made afresh after any other change."""
-
-    @property
-    def kind(self) -> PlanKind: ...
-
-    def choose(self, count: int, running: Sequence[int]) -> list[int]:
-        """Up to `count` nodes to probe beside the running ones."""
-
-    def matters(self, node: int) -> bool:
-        """Whether a verdict on it is still of use."""
-
-    def follow(self, verdict: Verdict) -> None:
-        """Takes in the verdict that was just added to the evidence."""
-
-    def finding(self) -> Finding: ...
-
-    def forecast(self) -> Forecast: ...
-
-    def odds(self, count: int) -> list[tuple[int, float]]:
-        """The likeliest nodes to be the first late one, where the planner holds a belief."""
 
 
 def survey(evidence: Evidence) -> Terrain:
@@ -49,10 +25,10 @@ def survey(evidence: Evidence) -> Terrain:
     return terrain
 
 
-class SurePlanner:
+class ReliablePlanner:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._objective = OBJECTIVES[evidence.setup.objective]
+        self._objective = OBJECTIVES[evidence.settings.objective]
         self._known_gaps: Gaps | None = None
         self._known_plan: Plan | None = None
         self._known_terrain: Terrain | None = None
@@ -114,7 +90,9 @@ class SurePlanner:
         elif conclusion == "found":
             status = "found"
         else:
-            status = "all_pass" if (conclusion == "all_early") == evidence.setup.early_passes else "all_fail"
+            status = (
+                "all_pass" if (conclusion == "all_early") == evidence.direction.late_fails else "all_fail"
+            )
         return Finding(
             status, bracket.early, bracket.late, evidence.untested_bounds, evidence.space.suspects(bracket)
         )
@@ -141,7 +119,7 @@ class SurePlanner:
         if self._is_steering(stage):
             return choose_together(gaps.menu(self._terrain(), probes), running, count)
         choices = max(_LEAST_CHOICES, _CHOICES_PER_PROBE * probes)
-        spread = replace(stage, weights=Even()) if stage.is_priced_lazily else stage
+        spread = replace(stage, weights=EvenWeights()) if stage.is_priced_lazily else stage
         places = spread.sample(range(stage.nodes.size), choices, gaps.closed)
         if stage.nodes.size - 1 not in (
             *gaps.closed[-1:],

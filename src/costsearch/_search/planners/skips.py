@@ -57,7 +57,7 @@ class Terrain:
         insort(self._nodes, node)
         self._is_testable[node] = is_testable
 
-    def odds_testable(self, node: int) -> float:
+    def chance_testable(self, node: int) -> float:
         if node in self._is_testable:
             return float(self._is_testable[node])
         sides = self._neighbours(node)
@@ -128,12 +128,14 @@ class Gaps:
             places += picks
             # What lies past one gap's last pick and before the next gap's first is one outcome.
             for index, (first, last) in enumerate(pairwise([left, *picks, right])):
-                odds = terrain.odds_testable(stage.nodes[min((first + last + 1) // 2, stage.nodes.size - 1)])
+                odds = terrain.chance_testable(
+                    stage.nodes[min((first + last + 1) // 2, stage.nodes.size - 1)]
+                )
                 if index:
                     weights.append(0)
                 weights[-1] += stage.weights.total(first + 1, last + 1) * max(odds, 1e-3)
         menu = stage.menu(singly(places))
-        menu = menu.scaled(map(terrain.odds_testable, menu.nodes))
+        menu = menu.scaled(map(terrain.chance_testable, menu.nodes))
         return replace(menu, weights=weights if any(weights) else Constant(1, len(weights)))
 
     def _gap(self, left: int, right: int) -> tuple[int, int, int]:

@@ -13,7 +13,7 @@ from costsearch._methods import OBJECTIVES, Limits, Meter, Objective
 from costsearch._model import Constant
 from costsearch._problem import Bisection, model_of
 from costsearch._search.result import Figures, PlanKind
-from costsearch._search.spaces.stage import Even, Menu, Stage, open_runs, singly
+from costsearch._search.spaces.stage import EvenWeights, Menu, Stage, open_runs, singly
 from costsearch._strategy import Strategy
 
 # Walking a whole tree of this many candidates takes a second or two.
@@ -74,7 +74,7 @@ class Plan:
 def make_plan(stage: Stage, closed: Sequence[int], objective: Objective) -> Plan:
     """For the places of `stage` that are not in the sorted `closed`."""
     objective = OBJECTIVES["expected"] if stage.is_uneven else objective
-    evened = replace(stage, weights=Even())
+    evened = replace(stage, weights=EvenWeights())
     whole = range(stage.nodes.size)
     places = open_runs(whole, closed)
     is_coarse = stage.is_priced_lazily and (stage.is_uneven or stage.nodes.size > _MOST_PRICED)

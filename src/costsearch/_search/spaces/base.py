@@ -6,6 +6,7 @@ from typing import Any, Generic, Literal, Protocol, Self, TypeAlias, TypeVar
 
 from costsearch._inputs import show
 from costsearch._model import Column
+from costsearch._search.direction import Direction
 from costsearch._search.spaces.partition import Cells
 from costsearch._search.spaces.stage import Ladder, Stage
 
@@ -49,9 +50,9 @@ class Space(ABC, Generic[_Bracket]):
     first_node: int | None = None  # tested before "all early" is believed
     last_node: int | None = None  # and before "all late"
 
-    def __init__(self, size: int, early_passes: bool) -> None:
+    def __init__(self, size: int, direction: Direction) -> None:
         self.size = size  # its nodes are 0..size, without size
-        self._early_passes = early_passes
+        self._direction = direction
 
     @abstractmethod
     def label(self, node: int) -> Any: ...
@@ -93,8 +94,7 @@ class Space(ABC, Generic[_Bracket]):
 
     def prices(self, nodes: Ladder) -> tuple[Column, Column]:
         """If early, and if late."""
-        passing, failing = self.pass_and_fail_prices(nodes)
-        return (passing, failing) if self._early_passes else (failing, passing)
+        return self._direction.by_side(*self.pass_and_fail_prices(nodes))
 
     def kept_node(self, earlier: Any) -> int:
         """The node of a candidate from an earlier setup. Raises ValueError if it has gone."""

@@ -12,7 +12,7 @@ from costsearch._search.spaces.stage import Ladder
 
 
 @dataclass(frozen=True)
-class Table:
+class PriceMap:
     """A mapping, as its commonest price and the exceptions, which keeps a journal short."""
 
     usual: float
@@ -22,7 +22,7 @@ class Table:
         return self.exceptions.get(candidate, self.usual)
 
 
-Price: TypeAlias = float | Callable[[Any], Any]
+PriceRule: TypeAlias = float | Callable[[Any], Any]
 
 
 def missing_function(candidate: Any) -> float:
@@ -32,7 +32,7 @@ def missing_function(candidate: Any) -> float:
     )
 
 
-def read_price(name: str, given: Any) -> Price:
+def read_price(name: str, given: Any) -> PriceRule:
     if callable(given):
         return given  # type: ignore[no-any-return]
     if not isinstance(given, Number) and getattr(given, "ndim", None) != 0:
@@ -40,7 +40,9 @@ def read_price(name: str, given: Any) -> Price:
     return read_number(name, given)
 
 
-def read_table(name: str, given: Mapping[Any, Any], needed: Iterable[Any], optional: Iterable[Any]) -> Table:
+def read_price_map(
+    name: str, given: Mapping[Any, Any], needed: Iterable[Any], optional: Iterable[Any]
+) -> PriceMap:
     """An optional candidate with no entry gets the dearest price."""
     prices = {}
     for candidate in needed:
@@ -55,27 +57,27 @@ def read_table(name: str, given: Mapping[Any, Any], needed: Iterable[Any], optio
         except KeyError:
             prices[candidate] = dearest
     [(usual, _)] = Counter(prices.values()).most_common(1)
-    return Table(usual, {candidate: price for candidate, price in prices.items() if price != usual})
+    return PriceMap(usual, {candidate: price for candidate, price in prices.items() if price != usual})
 
 
-def is_live(price: Price | None) -> bool:
+def is_live(price: PriceRule | None) -> bool:
     """Whether it is the caller's own function, which may give another answer tomorrow."""
-    return callable(price) and price is not int and not isinstance(price, Table)
+    return callable(price) and price is not int and not isinstance(price, PriceMap)
 
 
-def dump_price(price: Price | None) -> Any:
-    if isinstance(price, Table):
+def dump_price(price: PriceRule | None) -> Any:
+    if isinstance(price, PriceMap):
         return {"usual": price.usual, "exceptions": price.exceptions}
     return "size" if price is int else "function" if callable(price) else price
 
 
-def load_price(name: str, data: Any, known: Price | None) -> Price | None:
+def load_price(name: str, data: Any, known: PriceRule | None) -> PriceRule | None:
     """A function comes back as `known`, if that is one."""
     if isinstance(data, dict):
         exceptions = {
             label: _checked(name, label, price) for label, price in dict(data["exceptions"]).items()
         }
-        return Table(read_number(name, data["usual"]), exceptions)
+        return PriceMap(read_number(name, data["usual"]), exceptions)
     if data == "function":
         return known if is_live(known) else missing_function
     return int if data == "size" else None if data is None else read_number(name, data)
@@ -84,7 +86,7 @@ def load_price(name: str, data: Any, known: Price | None) -> Price | None:
 class PriceList:
     """Asks a function once for each node, so that a plan and its bill agree."""
 
-    def __init__(self, cost: Price, fail_cost: Price | None, label: Callable[[int], Any]) -> None:
+    def __init__(self, cost: PriceRule, fail_cost: PriceRule | None, label: Callable[[int], Any]) -> None:
         self._cost, self._fail_cost, self._label = cost, fail_cost, label
         self._known: dict[str, dict[int, float]] = {"cost": {}, "fail_cost": {}}
 
@@ -95,7 +97,7 @@ class PriceList:
             "fail_cost", self._fail_cost, nodes
         )
 
-    def _column(self, name: str, price: Price, nodes: Ladder) -> Column:
+    def _column(self, name: str, price: PriceRule, nodes: Ladder) -> Column:
         if not callable(price):
             return Constant(price, nodes.size)
         if price is int and len(nodes.runs) == 1:

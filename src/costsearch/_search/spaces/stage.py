@@ -77,7 +77,7 @@ class Weights(ABC):
         return lo
 
 
-class Even(Weights):
+class EvenWeights(Weights):
     def total(self, start: int, stop: int) -> float:
         return stop - start
 
@@ -88,7 +88,7 @@ class Even(Weights):
         return max(start, min(stop, start - int(-weight // 1)) - 1)
 
 
-class Listed(Weights):
+class ListedWeights(Weights):
     """Totals add up blocks: differences of running sums would lose small weights."""
 
     def __init__(self, each: Sequence[float]) -> None:
@@ -158,7 +158,7 @@ class Stage:
     def menu(self, places: Sequence[range]) -> Menu:
         """The nodes at these runs of places. An outcome that they cannot tell apart joins the next."""
         nodes, outcomes = self.nodes.at(places), self.nodes.size + 1
-        if nodes.size == self.nodes.size and isinstance(self.weights, Even):
+        if nodes.size == self.nodes.size and isinstance(self.weights, EvenWeights):
             return Menu(nodes, *self.price(nodes), Constant(1, outcomes))
         weights, start = array("d"), 0
         for run in places:
@@ -177,7 +177,7 @@ class Stage:
         if stop - start <= count:
             return [place for run in open_runs(places, closed) for place in run]
         total = self.weights.total(start, stop + 1)
-        weights, total = (self.weights, total) if total else (Even(), stop + 1 - start)
+        weights, total = (self.weights, total) if total else (EvenWeights(), stop + 1 - start)
         # A slice runs between the places that are half a step to either side of its own.
         marks = [
             min(stop - 1, weights.cut(start, stop + 1, total * half / (2 * count + 2)))

@@ -11,7 +11,7 @@ from typing import Any
 
 from costsearch._inputs import read_choice, read_flag, read_number, show
 from costsearch._search.evidence import REPLIES, Evidence, Probe, Verdict
-from costsearch._search.settings import Searchable, Setup, dump_searchable, functions_of, load_searchable
+from costsearch._search.settings import Searchable, Settings, dump_searchable, functions_of, load_searchable
 from costsearch._search.spaces.git.plumbing import GitError
 from costsearch._search.spaces.prices import is_live
 from costsearch._search.storage.logfile import LogFile
@@ -72,7 +72,7 @@ class Journal:
         with self._file.locked(briefly=briefly):
             yield self._file.has_changed()
 
-    def write_setup(self, setup: Setup) -> None:
+    def write_setup(self, setup: Settings) -> None:
         fields = setup.dump()
         fields["problem"] = fields.pop("problem")  # the long part goes last
         if self._version is None:
@@ -87,7 +87,7 @@ class Journal:
 
     def write_probe(self, evidence: Evidence, probe: Probe) -> None:
         # Prices that the setup holds need not be repeated.
-        is_fleeting = any(map(is_live, functions_of(evidence.setup.problem)))
+        is_fleeting = any(map(is_live, functions_of(evidence.settings.problem)))
         self.write(
             "probe", candidate=evidence.label(probe.node), **{"prices": probe[1:]} if is_fleeting else {}
         )
@@ -150,9 +150,9 @@ class _Replay:
             case "notes":
                 evidence.notes |= dict(record["notes"])
 
-    def _setup(self, record: dict[str, Any]) -> Setup:
+    def _setup(self, record: dict[str, Any]) -> Settings:
         self._problem: dict[str, Any] = record["problem"]
-        setup = Setup.load(record, self._known)
+        setup = Settings.load(record, self._known)
         self._known = self._known or setup.problem
         return setup
 

@@ -120,7 +120,9 @@ class FlakyPlanner:
                 probe, shares = self._prices[node], cells.late_shares(node, scored)
                 if shares not in cheapest or total(probe[1:]) < total(cheapest[shares][1:]):
                     cheapest[shares] = probe
-        rows = [row if evidence.setup.early_passes else tuple([1 - part for part in row]) for row in cheapest]
+        rows = [
+            row if evidence.direction.late_fails else tuple([1 - part for part in row]) for row in cheapest
+        ]
         masses = [belief.cells[cell] for cell in scored]
         repeat_cost = self._flaky.repeat_cost
         dearest = max([repeat_cost or 0, *(max(probe[1:]) for probe in cheapest.values())]) or 1
@@ -132,18 +134,18 @@ class FlakyPlanner:
                 probe.pass_price, dearest
             )
             repeat = max(_LEAST_PRICE, price if repeat_cost is None else share(repeat_cost, dearest))
-            first = max(_LEAST_PRICE, price) / self._odds_testable(probe.node)
+            first = max(_LEAST_PRICE, price) / self._chance_testable(probe.node)
             value = max(
                 gain / (first + (runs - 1) * repeat) for runs, gain in zip(RUNS_AHEAD, gains, strict=True)
             )
             options.append(_Option(probe.node, value, gains[0], list(map(mul, row, masses))))
         return options
 
-    def _odds_testable(self, node: int) -> float:
+    def _chance_testable(self, node: int) -> float:
         if not self._evidence.skipped:
             return 1
         self._terrain = self._terrain or survey(self._evidence)
-        return self._terrain.odds_testable(node)
+        return self._terrain.chance_testable(node)
 
 
 @dataclass

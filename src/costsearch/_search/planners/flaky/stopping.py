@@ -3,9 +3,10 @@
 import heapq
 from operator import add
 
+from costsearch._search.direction import Reply
 from costsearch._search.evidence import Evidence
 from costsearch._search.planners.flaky.belief import Belief, Tally
-from costsearch._search.result import Finding, Reply, Status
+from costsearch._search.result import Finding, Status
 from costsearch._search.spaces.partition import Cells
 
 # A test that fits no hypothesis may never settle one. The least change that is looked for takes far fewer.
@@ -23,7 +24,7 @@ class Reading:
         self._total = Tally(fails.total(), fails.total() + passes.total())
         late_fails = cells.late_totals(fails)
         self._late = list(map(Tally, late_fails, map(add, late_fails, cells.late_totals(passes))))
-        self.belief = Belief(cells.weights, self._side(is_late=evidence.setup.early_passes), self._total)
+        self.belief = Belief(cells.weights, self._side(is_late=evidence.direction.late_fails), self._total)
         self.checks: dict[int, int] = {}
         self._hidden: list[int] = []  # the cells that skips keep from being told apart
         self._false_end: int | None = None  # one that was stated to be early, and behaves as a late one
@@ -51,7 +52,7 @@ class Reading:
             found = Finding(self.status, confidence=belief.no_change, rates=(rate, rate))
             if self.status not in ("all_pass", "all_fail"):
                 return found._replace(suspects=evidence.space.suspects(evidence.bracket))
-            if (self.status == "all_pass") == evidence.setup.early_passes:
+            if (self.status == "all_pass") == evidence.direction.late_fails:
                 return found._replace(early=max(tested))
             return found._replace(late=min(tested))
         [(confidence, late, cell)] = leaders
@@ -63,7 +64,7 @@ class Reading:
         suspects = cells.suspects(beliefs, self._confidence * sum(beliefs))
         early, rates = cells.before(cell, late), belief.rates(cell)
         stated = [node for node in evidence.untested_bounds if node in (early, late)]
-        rates = rates if evidence.setup.early_passes else (rates[1], rates[0])
+        rates = rates if evidence.direction.late_fails else (rates[1], rates[0])
         return Finding(self.status, early, late, stated, suspects, confidence=confidence, rates=rates)
 
     def _side(self, is_late: bool) -> list[Tally]:
@@ -104,7 +105,7 @@ class Reading:
         [(late, _)] = self._cells.leaders(cell, 1)
         exempt = self._cells.other_ends(cell)  # `_checked` sees to those
         for node, is_late in ((self._cells.before(cell, late), False), (late, True)):
-            reply: Reply = "fail" if is_late == evidence.setup.early_passes else "pass"
+            reply: Reply = "fail" if is_late == evidence.direction.late_fails else "pass"
             if node is None or node in exempt or evidence.is_blocked(node):
                 continue
             if not evidence.counts[reply][node]:
@@ -116,8 +117,8 @@ class Reading:
     def _checked(self, cell: int) -> Status:
         """A branch may fail for a reason older than its fork, which no cell stands for."""
         evidence = self._evidence
-        faulty = self._side(is_late=evidence.setup.early_passes)[cell]
-        sign = 1 if evidence.setup.early_passes else -1
+        faulty = self._side(is_late=evidence.direction.late_fails)[cell]
+        sign = 1 if evidence.direction.late_fails else -1
         for end in self._cells.other_ends(cell):
             runs = evidence.runs(end)
             if_late = Tally(faulty.fails + sign * evidence.counts["fail"][end], faulty.runs + sign * runs)
@@ -131,10 +132,10 @@ class Reading:
 
     def _no_change(self) -> Status:
         evidence, total = self._evidence, self._total
-        reversal = Belief(self._cells.weights, self._side(is_late=not evidence.setup.early_passes), total)
+        reversal = Belief(self._cells.weights, self._side(is_late=not evidence.direction.late_fails), total)
         if 1 - reversal.no_change >= _SURE_OF_REVERSAL:
             return "contradicted"
-        self._hidden = self._unseen(is_late=bool(total.fails) == evidence.setup.early_passes)
+        self._hidden = self._unseen(is_late=bool(total.fails) == evidence.direction.late_fails)
         return "ambiguous" if self._hidden or not total.runs else "all_fail" if total.fails else "all_pass"
 
     def _require(self, nodes: list[int], runs: int) -> None:

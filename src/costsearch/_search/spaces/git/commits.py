@@ -11,7 +11,7 @@ from costsearch._inputs import read_flag, show
 from costsearch._pickles import public
 from costsearch._problem import Staged
 from costsearch._search.spaces.git.plumbing import History, Repository
-from costsearch._search.spaces.prices import Price, read_price, read_table
+from costsearch._search.spaces.prices import PriceRule, read_price, read_price_map
 
 PerCommit: TypeAlias = SupportsFloat | Mapping[str, Any] | Callable[[str], Any]
 
@@ -47,8 +47,8 @@ class Commits(Staged[str]):
     new: str
     _: KW_ONLY
     repo: str
-    cost: Price = field(hash=False)
-    fail_cost: Price | None = field(hash=False)
+    cost: PriceRule = field(hash=False)
+    fail_cost: PriceRule | None = field(hash=False)
     first_parent: bool
     _names: tuple[str, ...] = field(compare=False)  # the revisions as they were typed, with `new` last
     _history: History = field(compare=False)
@@ -170,10 +170,10 @@ def recast(commits: Commits, names: Iterable[str], cost: Any, fail_cost: Any) ->
     return other
 
 
-def _read_prices(history: History, cost: Any, fail_cost: Any) -> dict[str, Price | None]:
-    def read(name: str, given: Any) -> Price:
+def _read_prices(history: History, cost: Any, fail_cost: Any) -> dict[str, PriceRule | None]:
+    def read(name: str, given: Any) -> PriceRule:
         if isinstance(given, Mapping):
-            return read_table(
+            return read_price_map(
                 name, given, history.hashes[history.outside :], history.hashes[: history.outside]
             )
         return read_price(name, given)

@@ -6,19 +6,20 @@ from functools import cached_property
 from typing import Any
 
 from costsearch._model import Column
+from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Conclusion, Space
 from costsearch._search.spaces.git.bracket import Ancestry
 from costsearch._search.spaces.git.commits import Commits, history_of
 from costsearch._search.spaces.git.partition import GraphCells
 from costsearch._search.spaces.prices import PriceList
-from costsearch._search.spaces.stage import Ladder, Listed, Stage
+from costsearch._search.spaces.stage import Ladder, ListedWeights, Stage
 
 
-class Graph(Space[Ancestry]):
+class CommitSpace(Space[Ancestry]):
     checks_ends = True
 
-    def __init__(self, problem: Commits, early_passes: bool) -> None:
-        super().__init__(len(history_of(problem).hashes), early_passes)
+    def __init__(self, problem: Commits, direction: Direction) -> None:
+        super().__init__(len(history_of(problem).hashes), direction)
         self._history = history_of(problem)
         self._prices = PriceList(problem.cost, problem.fail_cost, self.label)
         self.first_probes = list(self._history.merge_bases)
@@ -51,7 +52,9 @@ class Graph(Space[Ancestry]):
         while chain:
             weights = array("d", map(len, bracket.brought_in(chain)))
             is_whole = len(weights) == len(bracket.suspects)
-            yield Stage(Ladder.of(chain), Listed(weights), self.prices, is_whole, is_uneven=not is_whole)
+            yield Stage(
+                Ladder.of(chain), ListedWeights(weights), self.prices, is_whole, is_uneven=not is_whole
+            )
             passed_over.update(chain)
             tip = max(bracket.suspects - passed_over, default=None)
             chain = [] if tip is None else bracket.chain(tip)

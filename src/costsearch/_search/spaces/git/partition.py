@@ -7,7 +7,7 @@ from typing import Any
 from costsearch._search.spaces.base import Space
 from costsearch._search.spaces.git.bracket import Ancestry
 from costsearch._search.spaces.partition import SPLITTERS_PER_CELL, Cells
-from costsearch._search.spaces.stage import Ladder, Listed, Stage
+from costsearch._search.spaces.stage import Ladder, ListedWeights, Stage
 
 
 class GraphCells(Cells):
@@ -96,7 +96,7 @@ class GraphCells(Cells):
             return []
         chain = [node for node in self._stated.chain(tip) if self._cell_of[node] == cell]
         steps = [Counter(map(self._cell_of.__getitem__, nodes)) for nodes in self._stated.brought_in(chain)]
-        stage = Stage(Ladder.of(chain), Listed([step[cell] for step in steps]), self._space.prices)
+        stage = Stage(Ladder.of(chain), ListedWeights([step[cell] for step in steps]), self._space.prices)
         places = stage.sample(range(len(chain)), SPLITTERS_PER_CELL, stage.places_of(self._blocked))
         held: Counter[int] = Counter()
         for place in range(places[-1] + 1):

@@ -11,17 +11,18 @@ from costsearch._errors import MOST_EXPLICIT, check_explicit
 from costsearch._inputs import show
 from costsearch._model import Column, Constant
 from costsearch._problem import Bisection, model_of, position_of
+from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Conclusion, Space
 from costsearch._search.spaces.line.bracket import Bounds
 from costsearch._search.spaces.line.partition import LineCells
-from costsearch._search.spaces.stage import Even, Ladder, Listed, Stage, Weights, between
+from costsearch._search.spaces.stage import EvenWeights, Ladder, ListedWeights, Stage, Weights, between
 
 _LEAST_PRIOR = 1e-3  # as a share of the mean
 
 
-class Line(Space[Bounds]):
-    def __init__(self, problem: Bisection, early_passes: bool) -> None:
-        super().__init__(model_of(problem).n, early_passes)
+class BisectionSpace(Space[Bounds]):
+    def __init__(self, problem: Bisection, direction: Direction) -> None:
+        super().__init__(model_of(problem).n, direction)
         self._problem, self._model = problem, model_of(problem)
         check_explicit(self._model.n, "a Search of a Bisection", "use Sizes, or search a coarser range first")
         self.zero, self.first_node, self.last_node = self._model.zero, 0, self._model.n - 1
@@ -76,20 +77,20 @@ class Line(Space[Bounds]):
 
     def _weights(self, bracket: Bounds) -> Weights:
         if self._is_even:
-            return Even()
-        weights = Listed(self._odds[bracket.lo : bracket.hi + 1])
+            return EvenWeights()
+        weights = ListedWeights(self._odds[bracket.lo : bracket.hi + 1])
         # Where nothing has weight, every tree is "optimal", however wasteful.
-        return weights if weights.total(0, bracket.hi + 1 - bracket.lo) else Even()
+        return weights if weights.total(0, bracket.hi + 1 - bracket.lo) else EvenWeights()
 
     @cached_property
     def _priors(self) -> Weights:
         """No outcome is impossible, or no evidence could lead to it."""
         if self._is_even:
-            return Even()
+            return EvenWeights()
         weights = self._odds
         heaviest = max(weights)
         floor = _LEAST_PRIOR * sum(weights) / heaviest / len(weights)
-        return Listed(array("d", (weight / heaviest + floor for weight in weights)))
+        return ListedWeights(array("d", (weight / heaviest + floor for weight in weights)))
 
     @cached_property
     def _odds(self) -> Sequence[float]:

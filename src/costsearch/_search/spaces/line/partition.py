@@ -8,7 +8,7 @@ from typing import Any
 from costsearch._search.spaces.base import Space
 from costsearch._search.spaces.line.bracket import Bounds
 from costsearch._search.spaces.partition import SPLITTERS_PER_CELL, Cells
-from costsearch._search.spaces.stage import Even, Weights, open_runs
+from costsearch._search.spaces.stage import EvenWeights, Weights, open_runs
 
 _MOST_WEIGHED_SINGLY = 2000
 
@@ -84,7 +84,7 @@ class LineCells(Cells):
             # That the very first is late counts as no change, but while it is skipped it is a suspect too.
             is_first_hidden = bounds.lo == 1 and self._stated.early is None and 0 in self._blocked[:1]
             return self._space.suspects(bounds._replace(lo=0) if is_first_hidden else bounds)
-        if not isinstance(self._weights, Even) and cuts[-1] - cuts[0] <= _MOST_WEIGHED_SINGLY:
+        if not isinstance(self._weights, EvenWeights) and cuts[-1] - cuts[0] <= _MOST_WEIGHED_SINGLY:
             masses = [
                 belief * weight / total
                 for belief, total, ends in zip(beliefs, self.weights, pairwise(cuts), strict=True)

@@ -12,11 +12,12 @@ from costsearch._inputs import read_count, read_number, show
 from costsearch._model import Column, length
 from costsearch._pickles import public
 from costsearch._problem import Staged
+from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Conclusion, Space
 from costsearch._search.spaces.line.bracket import Bounds
 from costsearch._search.spaces.line.partition import LineCells
-from costsearch._search.spaces.prices import Price, PriceList, read_price
-from costsearch._search.spaces.stage import Even, Ladder, Stage, Weights, between, open_runs
+from costsearch._search.spaces.prices import PriceList, PriceRule, read_price
+from costsearch._search.spaces.stage import EvenWeights, Ladder, Stage, Weights, between, open_runs
 
 LARGEST = 10**18
 # With no end known, the odds that what works at one size still works at twice that are 2 ** -0.3, or 81%.
@@ -59,8 +60,8 @@ class Sizes(Staged[int]):
     step: int
     _: KW_ONLY
     precision: float
-    cost: Price
-    fail_cost: Price | None
+    cost: PriceRule
+    fail_cost: PriceRule | None
 
     def __init__(  # noqa: PLR0913
         self,
@@ -107,13 +108,13 @@ class Sizes(Staged[int]):
         return f"<Sizes {self.first}..{'' if self.last is None else self.candidates[-1]}{steps}{within}>"
 
 
-class SizeLine(Space[Bounds]):
+class SizeSpace(Space[Bounds]):
     """Node i is the size first + i * step. Only the *rungs* that the precision needs are planned on."""
 
     first_node, is_range = 0, True
 
-    def __init__(self, problem: Sizes, early_passes: bool) -> None:
-        super().__init__(length(problem.candidates), early_passes)
+    def __init__(self, problem: Sizes, direction: Direction) -> None:
+        super().__init__(length(problem.candidates), direction)
         self._problem, self._sizes = problem, problem.candidates
         self._precision = Fraction(repr(problem.precision))  # 0.1 means a tenth
         self._prices = PriceList(problem.cost, problem.fail_cost, self.label)
@@ -160,7 +161,7 @@ class SizeLine(Space[Bounds]):
         is_open = self._is_open(bracket)
         yield Stage(
             nodes,
-            _Tail(self, bracket.lo - 1, nodes) if is_open else Even(),
+            _Tail(self, bracket.lo - 1, nodes) if is_open else EvenWeights(),
             self.prices,
             is_whole=nodes.size == bracket.hi - bracket.lo,
             is_uneven=is_open or not is_rung_open,
@@ -170,7 +171,7 @@ class SizeLine(Space[Bounds]):
     def cells(
         self, stated: Bounds, probed: Sequence[int], blocked: Sequence[int], top_early: int | None
     ) -> LineCells:
-        weights: Weights = Even()
+        weights: Weights = EvenWeights()
         if self._is_open(stated) or self._precision:
             power = _TAIL_POWER if self._is_open(stated) else _NEARLY_FLAT_POWER
             weights = _Tail(self, -1, Ladder([range(self.size)]), power)
@@ -254,7 +255,7 @@ class SizeLine(Space[Bounds]):
 class _Tail(Weights):
     """A power law, which has no scale of its own. The last outcome is all that lies past the nodes."""
 
-    def __init__(self, line: SizeLine, early: int, nodes: Ladder, power: float = _TAIL_POWER) -> None:
+    def __init__(self, line: SizeSpace, early: int, nodes: Ladder, power: float = _TAIL_POWER) -> None:
         self._line, self._early, self._nodes, self._power = line, early, nodes, power
 
     def total(self, start: int, stop: int) -> float:

@@ -1,0 +1,30 @@
+"""What a search needs from a planner."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from costsearch._search.evidence import Verdict
+from costsearch._search.result import Finding, Forecast, PlanKind
+
+
+class Planner(Protocol):
+    """Plans only when asked. It hears of each new verdict, and is made afresh after any other change."""
+
+    @property
+    def kind(self) -> PlanKind: ...
+
+    def choose(self, count: int, running: Sequence[int]) -> list[int]:
+        """Up to `count` nodes to probe beside the running ones."""
+
+    def matters(self, node: int) -> bool:
+        """Whether a verdict on it is still of use."""
+
+    def follow(self, verdict: Verdict) -> None:
+        """Takes in the verdict that was just added to the evidence."""
+
+    def finding(self) -> Finding: ...
+
+    def forecast(self) -> Forecast: ...
+
+    def odds(self, count: int) -> list[tuple[int, float]]:
+        """The likeliest nodes to be the first late one, where the planner holds a belief."""

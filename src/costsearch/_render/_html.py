@@ -18,9 +18,10 @@ def tree_html(outline: Outline) -> str:
 
 def grid_html(grid: Grid) -> str:
     headings = [f"<th>{escape(label)}</th>" for label in grid.labels]
-    rows = [
-        headings[lo] + "<td></td>" * lo + "".join(f"<td>{brief_number(cost)}</td>" for cost in row)
-        for lo, row in enumerate(grid.rows)
-    ]
-    body = "".join(f"<tr>{row}</tr>" for row in ["<th>lo\\hi</th>" + "".join(headings), *rows])
+    rows = [["<th>lo\\hi</th>", *headings]]
+    for lo, costs in enumerate(grid.rows):
+        below_diagonal = ["<td></td>"] * lo
+        cells = [f"<td>{brief_number(cost)}</td>" for cost in costs]
+        rows.append([headings[lo], *below_diagonal, *cells])
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     return f"<div {_NO_MATH}><table><caption>{grid.title()}</caption>{body}</table></div>"

@@ -12,11 +12,11 @@ from costsearch._render._words import brief_number, number
 
 @dataclass(slots=True)
 class Branch:
-    """One place in a decision tree."""
+    """One line of a decision tree's picture: a guess, an answer, or a subtree that is cut off."""
 
     kind: Literal["guess", "answer", "cut"]
     words: tuple[str, ...]  # what it says; a picture may break the line between them
-    parent: int | None  # its place among the branches
+    parent: int | None  # its index among the branches
     depth: int
     reply: str  # to the parent's guess
     paid: float  # on the way here
@@ -24,14 +24,16 @@ class Branch:
     dearest: bool = False
 
     def phrases(self, spell: Callable[[float], str] = number) -> tuple[str, ...]:
-        return (*self.words, f"(up to {spell(self.ahead)} more)") if self.kind == "cut" else self.words
+        if self.kind == "cut":
+            return (*self.words, f"(up to {spell(self.ahead)} more)")
+        return self.words
 
 
 class Outline(NamedTuple):
     """A decision tree in preorder, lower side first."""
 
     branches: Sequence[Branch]
-    cut_at: int | None
+    cut_at: int | None  # the depth, if anything is cut off
 
     def title(self, spell: Callable[[float], str] = number) -> str:
         cut = "" if self.cut_at is None else f", cut at depth {self.cut_at}"
@@ -47,7 +49,7 @@ class Grid(NamedTuple):
     objective: str
     labels: Sequence[str]
     rows: Sequence[Sequence[float]]
-    out_of: int
+    out_of: int  # the number of candidates in the whole table
 
     def title(self) -> str:
         shown = len(self.labels)
@@ -57,7 +59,8 @@ class Grid(NamedTuple):
 
 def even_places(n: int, steps: int) -> list[int]:
     """The first of n places, and then no more than `steps` even steps up to the last."""
-    return sorted({0, *((n * step - 1) // steps for step in range(1, steps + 1))})
+    places = {(n * step - 1) // steps for step in range(1, steps + 1)}
+    return sorted(places | {0})
 
 
 class Side(NamedTuple):

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 
 from costsearch._render._words import columns, packed
 
+_WIDEST_CHARACTER = 2  # columns
+_BOLD_RED = "\x1b[1;31m"
+_RESET = "\x1b[0m"
+
 
 @dataclass(frozen=True)
 class Screen:
@@ -19,19 +23,23 @@ class Screen:
         return text.encode(self.encoding, "backslashreplace").decode(self.encoding)
 
     def stress(self, text: str) -> str:
-        return f"\x1b[1;31m{text}\x1b[0m" if self.colour else text
+        return f"{_BOLD_RED}{text}{_RESET}" if self.colour else text
 
     def wrap(self, text: str, first: str = "", rest: str = "") -> list[str]:
         """Lines that fit. The first starts with `first`, and the others with `rest`, which is no shorter."""
         text = self.spell(text)
         if len(first) + columns(text) <= self.width:
             return [first + text]
-        room = max(self.width - len(rest), 2)
-        lines = packed((piece for word in text.split(" ") for piece in _pieces(word, room)), room)
+        room = max(self.width - len(rest), _WIDEST_CHARACTER)
+        pieces = []
+        for word in text.split(" "):
+            pieces += _pieces(word, room)
+        lines = packed(pieces, room)
         return [first + lines[0], *(rest + line for line in lines[1:])]
 
 
 def _pieces(word: str, room: float) -> list[str]:
+    """`word`, broken wherever it would pass `room` columns."""
     pieces = [""]
     for char in word:
         if columns(pieces[-1] + char) > room:

@@ -17,7 +17,8 @@ from costsearch._render._canvas import require_matplotlib
 from costsearch._render._screen import Screen
 
 IMAGE_FORMATS = ("svg", "png")
-_EXTENSIONS = {"txt": "text", "gv": "dot", "": "text"}
+_FORMAT_OF_EXTENSION = {"txt": "text", "gv": "dot", "": "text"}  # any other extension names its format
+_MOST_BYTES_IN_MEMORY = 64 * 2**20  # a longer picture waits in a temporary file
 
 
 def add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
@@ -28,12 +29,18 @@ def add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str]) 
 def standard_screen() -> Screen:
     encoding = sys.stdout.encoding or "utf-8"
     if not sys.stdout.isatty():
-        asked = os.environ.get("COLUMNS", "")
-        return Screen(int(asked) or math.inf if asked.isdecimal() else math.inf, encoding)
+        return Screen(_width_of_a_pipe(), encoding)
     if os.name == "posix" and sys.flags.utf8_mode:  # under LC_ALL=C, Python writes UTF-8 regardless
         encoding = locale.getencoding()
     colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
     return Screen(shutil.get_terminal_size().columns, encoding, colour)
+
+
+def _width_of_a_pipe() -> float:
+    asked = os.environ.get("COLUMNS", "")
+    if asked.isdecimal() and int(asked) > 0:
+        return int(asked)
+    return math.inf
 
 
 class Output:
@@ -42,7 +49,7 @@ class Output:
     def __init__(self, args: argparse.Namespace, formats: Sequence[str]) -> None:
         self._path = None if args.output == "-" else Path(args.output)
         extension = self._path.suffix[1:].lower() if self._path else ""
-        self.format: str = args.format or _EXTENSIONS.get(extension, extension)
+        self.format: str = args.format or _FORMAT_OF_EXTENSION.get(extension, extension)
         self.screen = Screen() if self._path else standard_screen()
         if self.format not in formats:
             raise ValueError(
@@ -59,17 +66,17 @@ class Output:
                 raise ValueError(str(error)) from None
 
     def write_lines(self, lines: Iterable[str]) -> None:
-        # Other formats are for programs, which expect UTF-8 whatever the terminal's encoding is.
-        if self._path or (
-            self.format != "text" and self.screen.encoding != "utf-8" and not sys.stdout.isatty()
-        ):
+        # A program expects UTF-8, whatever the terminal's encoding is.
+        is_for_a_program = self.format != "text" and not sys.stdout.isatty()
+        if self._path or (is_for_a_program and self.screen.encoding != "utf-8"):
             self._write_bytes(f"{line}\n".encode() for line in lines)
         else:
             sys.stdout.writelines(f"{line}\n" for line in lines)
 
     def write_figure(self, fill: Callable[[Any], object]) -> None:
-        figure, image = require_matplotlib("figure").Figure(), io.BytesIO()  # no pyplot, so no window system
+        figure = require_matplotlib("figure").Figure()  # no pyplot, so no window system
         fill(figure)
+        image = io.BytesIO()
         with require_matplotlib("style").context({"svg.fonttype": "none"}):  # labels stay searchable
             figure.savefig(image, format=self.format)
         self._write_bytes([image.getvalue()])
@@ -79,7 +86,7 @@ class Output:
             sys.stdout.buffer.writelines(chunks)
             return
         # The file is opened only when all is ready, so that work which fails leaves it as it was.
-        with tempfile.SpooledTemporaryFile(1 << 26) as ready:
+        with tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY) as ready:
             for chunk in chunks:
                 ready.write(chunk)
             ready.seek(0)

@@ -49,8 +49,8 @@ class Chooser(ABC):
 
     def worst_cost(self, model: Model, span: Span) -> float:
         guesses = self.guesses(model, span)
-        prices = model.prices(model.typecode(model.dearest * model.n))
-        return finite(_kernels.twins_for(prices[0]).walk.worst_cost(guesses, *prices, model.free_hit))
+        pricing = model.pricing(model.typecode(model.dearest * model.n))
+        return finite(_kernels.twins_for(pricing.passing).walk.worst_cost(guesses, pricing))
 
     def _guesses(self, model: Model, span: Span) -> Guesses:
         guesses, waiting = array("i"), [span]
@@ -203,13 +203,13 @@ class Rising(Chooser):
 
     def _best(self, model: Model, span: Span) -> tuple[float, int]:
         ends = self._ends(span)
-        return self.known.get(ends) or self.kernel.best(self.prices, model.free_hit, *ends, None, 1 << 62)[:2]
+        return self.known.get(ends) or self.kernel.best(self.prices, model.free_hit, ends, None, 1 << 62)[:2]
 
 
 class Greedy(Chooser):
     def split(self, model: Model, span: Span) -> Split:
-        return _split(span, _kernels.twins.greedy.choose(*model.odds, span.lo, span.hi))
+        return _split(span, _kernels.twins.greedy.choose(model.weighted_pricing, span.lo, span.hi))
 
     def _guesses(self, model: Model, span: Span) -> Guesses:
         _kernels.warn_if_slow(20 * (span.hi - span.lo))
-        return _kernels.twins.greedy.tree(*model.odds, span.lo, span.hi)
+        return _kernels.twins.greedy.tree(model.weighted_pricing, span.lo, span.hi)

@@ -9,10 +9,11 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise, repeat, starmap
 from operator import le, sub
-from typing import Any, NamedTuple
+from typing import Any
 
 from costsearch import _kernels
 from costsearch._kernels import Numbers, bytes_of
+from costsearch._kernels.pricing import Pricing, WeightedPricing
 
 # A Constant, a range, an array('q'), an array('d'), or a tuple when integers pass 64 bits.
 Column = Sequence[Any]
@@ -36,20 +37,6 @@ class Constant(Sequence[Any]):
         if self.length > sys.maxsize:
             return (self.value for _ in range(self.length))
         return repeat(self.value, self.length)
-
-
-class Odds(NamedTuple):
-    """What the expected-cost kernels read: floats, with weights scaled so that no total overflows.
-
-    Range lo..hi has the outcomes lo..hi - 1, and hi too if it is `open_ended`. Guess k pays its failing
-    price on those before k, and on k itself if the `hit_pays`. It pays its passing price on those after k.
-    """
-
-    passing: Numbers
-    failing: Numbers
-    weights: Numbers
-    hit_pays: bool
-    open_ended: bool
 
 
 @dataclass(frozen=True)
@@ -81,7 +68,7 @@ class Model:
         return 1 if self.free_hit else 0
 
     def outcomes(self, lo: int, hi: int) -> slice:
-        """Where the outcomes of range lo..hi stand among `odds.weights`."""
+        """Where the outcomes of range lo..hi stand among `weighted_pricing.weights`."""
         return slice(lo, hi + 1 if self.open_ended else hi)
 
     @property
@@ -139,13 +126,17 @@ class Model:
             self._buffers[typecode] = buffers[0], buffers[-1]
         return self._buffers[typecode]
 
+    def pricing(self, typecode: str | None) -> Pricing:
+        """The prices and the rules, as the worst-case kernels take them."""
+        return Pricing(*self.prices(typecode), self.free_hit, self.open_ended)
+
     def price_bytes(self, typecode: str | None) -> int:
         """No less than the memory that `prices` adds."""
         each = 8 if typecode else 8 + bytes_of(self.dearest)
         return sum(each * self.n for column in self._price_columns if not _is_flat(column, typecode))
 
     @cached_property
-    def odds(self) -> Odds:
+    def weighted_pricing(self) -> WeightedPricing:
         self._check_float_prices()
         (passing, failing), shift = self.prices("d"), self.weight_shift
         if isinstance(self.weights, Constant):
@@ -157,11 +148,11 @@ class Model:
             mean = math.fsum(weights) / self.n
         if self.open_ended:
             weights.append(mean if self.none_weight is None else _scale(self.none_weight, shift))
-        return Odds(passing, failing, weights, not self.free_hit, self.open_ended)
+        return WeightedPricing(passing, failing, weights, not self.free_hit, self.open_ended)
 
     @property
     def first_odds(self) -> tuple[float, float, float]:
-        """The first passing price, failing price and weight of `odds`, without listing the rest."""
+        """The first prices and weight of `weighted_pricing`, without listing the rest."""
         self._check_float_prices()
         return float(self.passing[0]), float(self.failing[0]), _scale(self.weights[0], self.weight_shift)
 
@@ -171,7 +162,7 @@ class Model:
 
     @cached_property
     def weight_shift(self) -> int:
-        """`odds` has the weights times 2 to this power."""
+        """`weighted_pricing` has the weights times 2 to this power."""
         # Scaling by a power of two is exact. Scaling up as far as is safe keeps small weights from
         # underflowing. A total is below n weights times n prices.
         headroom = 1020 - 2 * (self.n + 1).bit_length() - max(0, exponent(self.dearest))

@@ -385,7 +385,7 @@ class Strategy(Generic[Candidate_co]):
         model = model_of(self._problem)
         if (rule := self._chooser.size_rule(model)) and model.is_uniform and model.has_equal_weights:
             return _by_size.expected_cost(rule, model)
-        return checked_mean(model, _kernels.twins.walk.expected_cost(self._guesses, *model.odds))
+        return checked_mean(model, _kernels.twins.walk.expected_cost(self._guesses, model.weighted_pricing))
 
     @cached_property
     def _max_probes(self) -> int:

@@ -178,7 +178,7 @@ class CostTable(Generic[Candidate_co]):
 
     def _weight(self, lo: int, hi: int) -> float:
         total = 0.0
-        for weight in self._model.odds.weights[self._model.outcomes(lo, hi)]:
+        for weight in self._model.weighted_pricing.weights[self._model.outcomes(lo, hi)]:
             total += weight  # not sum(), whose rounding depends on the Python version
         return total
 
@@ -193,7 +193,9 @@ class CostTable(Generic[Candidate_co]):
         cells: Sequence[float] = self._cells[row_start(n, lo) + lo + 1 : row_start(n, lo) + n + 1]
         if not self._is_weighted:
             return cells
-        weights = islice(accumulate(self._model.odds.weights[lo:]), 1 if self._model.open_ended else 0, None)
+        weights = islice(
+            accumulate(self._model.weighted_pricing.weights[lo:]), 1 if self._model.open_ended else 0, None
+        )
         return list(map(_mean, cells, weights))
 
     def _options(self, lo: int, hi: int) -> list[float]:
@@ -205,7 +207,7 @@ class CostTable(Generic[Candidate_co]):
                 finite(max(model.failing[k] + cell(lo, k), model.passing[k] + cell(k + 1, hi)))
                 for k in range(lo, hi)
             ]
-        passing, failing, weights, hit_pays, _ = model.odds
+        passing, failing, weights, hit_pays, _ = model.weighted_pricing
         # Each sum runs from the left, as the kernel's do, so the least option is the cell to the last bit.
         below = list(accumulate(weights[model.outcomes(lo, hi)], initial=0.0))
         return [

@@ -13,7 +13,7 @@ _SAFE_SHARE = 2.0**-900
 
 
 def underflows(model: Model) -> bool:
-    """Whether a weight in `model.odds`, or its product with a price, is too small to keep all its digits."""
+    """Whether a scaled weight, or its product with a price, is too small to keep all its digits."""
     negligible = exponent(model.heaviest) + _NEGLIGIBLE_EXPONENT
 
     def is_too_small(price: float, weight: float) -> bool:
@@ -41,7 +41,7 @@ def check_underflow(model: Model) -> None:
 
 
 def checked_mean(model: Model, mean: float) -> float:
-    """An expected cost from `model.odds`, unless it overflowed or underflow may have changed it."""
+    """An expected cost from the scaled weights, unless it overflowed or underflow may have changed it."""
     if mean < model.dearest * _SAFE_SHARE:
         check_underflow(model)
     return finite(mean)

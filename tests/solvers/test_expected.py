@@ -89,7 +89,7 @@ def test_zero_weights_give_a_shallow_tree(solver):
 
 def filled(odds, threads=1, *path, most_work=math.inf):
     cells = _kernels.zeros("d", _kernels.cell_count(len(odds.passing)))
-    is_full = _kernels.twins.expected.fill(*odds, cells, threads, most_work, None, *path)
+    is_full = _kernels.twins.expected.fill(odds, cells, threads, most_work, None, *path)
     return bytes(cells) if is_full else None
 
 
@@ -112,7 +112,7 @@ def with_every_guess_tried(passing, failing, weights, hit_pays, open_ended):
 
 
 def check_bits(problem, backend, thread_counts=(1,)):
-    odds = model_of(problem).odds
+    odds = model_of(problem).weighted_pricing
     want = with_every_guess_tried(*odds)
     paths = [[path] for path in _kernels.twins.expected.VECTOR_PATHS] if backend == "compiled" else [[]]
     assert all(filled(odds, threads, *path) == want for path in paths for threads in thread_counts)
@@ -159,7 +159,7 @@ def test_many_groups_of_guesses(family):
 
 @pytest.mark.compiled
 def test_the_work_is_the_same_on_every_path_and_thread_count():
-    odds = model_of(cs.Bisection(400, prices("up", 400))).odds
+    odds = model_of(cs.Bisection(400, prices("up", 400))).weighted_pricing
     too_little, enough = 0, 10**9
     while enough - too_little > 1:
         work = (too_little + enough) // 2

@@ -188,7 +188,7 @@ def test_both_back_ends_choose_alike(shape):
 @pytest.mark.parametrize("prices", [array("q", shaped("sorted", 500)), array("d", shaped("k log k", 500))])
 def test_both_back_ends_count_the_same_steps(prices):
     def best(most_steps):
-        return on_both(lambda: _kernels.twins.rising.best(prices, True, 0, 500, None, most_steps))
+        return on_both(lambda: _kernels.twins.rising.best(prices, True, (0, 500), None, most_steps))
 
     compiled, python = best(10**9)
     assert compiled == python

@@ -35,7 +35,7 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
 
 
 def fill_table(model: Model, limits: Limits, report: Report) -> Numbers:
-    """Each range's least cost, weighted by `model.odds`."""
+    """Each range's least cost, weighted by `model.weighted_pricing`."""
     return _fill(model, limits, math.inf, report)
 
 
@@ -47,8 +47,8 @@ def _fill(model: Model, limits: Limits, most_work: float, report: Report) -> Num
     check_memory(need, limits.memory, f"the least expected cost of {n:,} candidates", way_out)
     check_underflow(model)
     _kernels.warn_if_slow(2 * n * n)
-    odds, cells = model.odds, zeros("d", cell_count(n))
-    if not _kernels.twins.expected.fill(*odds, cells, threads, most_work, report):
+    odds, cells = model.weighted_pricing, zeros("d", cell_count(n))
+    if not _kernels.twins.expected.fill(odds, cells, threads, most_work, report):
         return None
     finite(cells[row_start(n, 0) + n] / sum(odds.weights))
     return cells
@@ -61,7 +61,7 @@ def _bytes_needed(n: int, threads: int) -> int:
 
 
 def _read_off(model: Model, cells: Numbers) -> Solution:
-    return Solution(Listed(_kernels.twins.expected.tree(*model.odds, cells)))
+    return Solution(Listed(_kernels.twins.expected.tree(model.weighted_pricing, cells)))
 
 
 def _usable_cores() -> int:

@@ -96,7 +96,7 @@ class _Run:
         while waiting:
             lo, hi, hint = waiting[-1]
             most_steps = min(most_cells * _STEPS_PER_CELL - self._steps, _MOST_STEPS_PER_RANGE)
-            found = best(chooser.prices, free_hit, lo, hi, hint, most_steps)
+            found = best(chooser.prices, free_hit, (lo, hi), hint, most_steps)
             if found is None:
                 self._steps += most_steps
                 return None

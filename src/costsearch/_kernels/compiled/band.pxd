@@ -10,7 +10,7 @@ from libc.math cimport INFINITY
 from libc.stddef cimport ptrdiff_t
 from libc.stdint cimport int32_t, int64_t
 
-from costsearch._kernels.compiled.odds cimport Odds
+from costsearch._kernels.compiled.pricing cimport WeightedPricing
 from costsearch._kernels.compiled.support cimport prefetch, row_start
 
 
@@ -44,7 +44,7 @@ cdef struct Group:
 
 
 cdef struct Grid:
-    Odds odds  # padded with zeros, so that the last block needs no special case
+    WeightedPricing odds  # padded with zeros, so that the last block needs no special case
     Py_ssize_t size  # n + 1, rounded up to whole blocks
     Py_ssize_t room  # the guesses that a list or a panel has room for; odd, so panels share no cache sets
     double *cells  # E
@@ -87,7 +87,7 @@ cdef inline double *cell(Band *band, size_t lo, size_t hi) noexcept nogil:
     return &band.tile[lo % TILE * TILE + hi % TILE]
 
 
-cdef inline void settle(const Odds *odds, Py_ssize_t lo, Py_ssize_t hi, double cost, double *weight,
+cdef inline void settle(const WeightedPricing *odds, Py_ssize_t lo, Py_ssize_t hi, double cost, double *weight,
                         double *a, double *b) noexcept nogil:
     # Turns a finished cell into its A and B.
     cdef double before = weight[0], after = before + odds.weights[hi]
@@ -171,7 +171,7 @@ cdef inline void pass_on(double *costs, Py_ssize_t j, double a, double *slot, co
 
 cdef inline void finish_block(Band *band, Py_ssize_t top, Py_ssize_t left) noexcept nogil:
     # Tries the guesses among the block's own rows and columns, row by row. All others have been tried.
-    cdef const Odds *odds = &band.grid.odds
+    cdef const WeightedPricing *odds = &band.grid.odds
     cdef double *a = a_panel(band, top)
     cdef double *b = b_panel(band, left)
     cdef const double *own = b + BLOCK * left

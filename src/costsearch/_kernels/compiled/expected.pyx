@@ -19,7 +19,7 @@ from libc.string cimport memcpy
 from costsearch._kernels.compiled.band cimport (
     BLOCK, LISTS, TILE, Band, Grid, Group, count_usable_paths, groups_before, vector_paths,
 )
-from costsearch._kernels.compiled.odds cimport Odds, outcome_count, read_odds, sum_sides
+from costsearch._kernels.compiled.pricing cimport WeightedPricing, outcome_count, read_weighted_pricing, sum_sides
 from costsearch._kernels.compiled.support cimport (
     Growth, Pulse, beat, needs_guess, new_growth, new_pulse, nth_from_middle, place, row_start,
 )
@@ -146,7 +146,7 @@ cdef class Crew:
                     PyThread_release_lock(self.locks[row * self.tiles + column])
 
 
-cdef void find_leaders(const Odds *odds, int32_t *leaders) noexcept:
+cdef void find_leaders(const WeightedPricing *odds, int32_t *leaders) noexcept:
     # The cheapest guess of each group, and of those the one with most weight beside it.
     cdef Py_ssize_t k
     cdef double price, beside, least = 0, most = 0
@@ -156,9 +156,9 @@ cdef void find_leaders(const Odds *odds, int32_t *leaders) noexcept:
             leaders[k // TILE], least, most = <int32_t>k, price, beside
 
 
-def fill(passing, failing, weights, bint hit_pays, bint open_ended, double[::1] cells not None,
+def fill(pricing, double[::1] cells not None,
          Py_ssize_t threads, double most_work, report, vector_path=VECTOR_PATHS[len(VECTOR_PATHS) - 1]):
-    cdef Odds odds = read_odds(passing, failing, weights, hit_pays, open_ended)
+    cdef WeightedPricing odds = read_weighted_pricing(pricing)
     if cells.shape[0] != cell_count(odds.n) or threads < 1:
         raise ValueError("the buffers' sizes do not match")
     cdef Py_ssize_t n = odds.n, thread, path = VECTOR_PATHS.index(vector_path)
@@ -167,8 +167,8 @@ def fill(passing, failing, weights, bint hit_pays, bint open_ended, double[::1] 
     crew.buffers, crew.work_left = [cells], most_work
     grid.size = (n // BLOCK + 1) * BLOCK
     grid.room = grid.size + TILE + 1
-    grid.odds = Odds(n, crew.padded(odds.passing, n), crew.padded(odds.failing, n),
-                     crew.padded(odds.weights, outcome_count(&odds, 0, n)), hit_pays, open_ended)
+    grid.odds = WeightedPricing(n, crew.padded(odds.passing, n), crew.padded(odds.failing, n),
+                     crew.padded(odds.weights, outcome_count(&odds, 0, n)), odds.hit_pays, odds.open_ended, False)
     grid.cells, grid.path = &cells[0], vector_paths[path]
     grid.leaders = <int32_t *>crew.take(4 * crew.tiles)
     grid.diagonals = <double *>crew.take(8 * TILE * TILE * crew.tiles)
@@ -199,7 +199,7 @@ def fill(passing, failing, weights, bint hit_pays, bint open_ended, double[::1] 
 
 
 cdef struct Table:
-    Odds odds
+    WeightedPricing odds
     const double *cells
     double *below
     double *above
@@ -207,7 +207,7 @@ cdef struct Table:
 
 
 cdef Py_ssize_t choose(Table *table, Py_ssize_t lo, Py_ssize_t hi) except -1 nogil:
-    cdef Odds *odds = &table.odds
+    cdef WeightedPricing *odds = &table.odds
     cdef Py_ssize_t rank, k, guess = nth_from_middle(lo, hi, 0)
     cdef double lower, higher, best = INFINITY
     cdef volatile double cost  # so that x87 compares it as a double, like `best`
@@ -223,8 +223,8 @@ cdef Py_ssize_t choose(Table *table, Py_ssize_t lo, Py_ssize_t hi) except -1 nog
     return guess
 
 
-def tree(passing, failing, weights, bint hit_pays, bint open_ended, const double[::1] cells not None):
-    cdef Odds odds = read_odds(passing, failing, weights, hit_pays, open_ended)
+def tree(pricing, const double[::1] cells not None):
+    cdef WeightedPricing odds = read_weighted_pricing(pricing)
     if cells.shape[0] != cell_count(odds.n):
         raise ValueError("the buffers' sizes do not match")
     cdef double[::1] sums = zeros("d", 2 * (odds.n + 2))

@@ -10,7 +10,9 @@ and the two round alike, since they do the same operations in the same order.
 from libc.math cimport INFINITY, log2
 from libc.stdint cimport int32_t
 
-from costsearch._kernels.compiled.odds cimport Odds, outcome_count, read_odds, sum_sides
+from costsearch._kernels.compiled.pricing cimport (
+    WeightedPricing, outcome_count, read_weighted_pricing, sum_sides,
+)
 from costsearch._kernels.compiled.support cimport (
     Growth, Pulse, beat, needs_guess, new_growth, new_pulse, nth_from_middle, place,
 )
@@ -20,62 +22,107 @@ from costsearch._kernels._buffers import new_tree, zeros
 cdef double FENCE_CREDIT = 0.5
 cdef double LEAST_SHARE = 1.0 / 256
 
+cdef enum:
+    WORK_PER_GUESS = 20  # see `beat`
+
 
 cdef struct Scan:
-    Odds odds
+    WeightedPricing pricing
     double *below  # room for sum_sides() on the widest range
     double *above
     Pulse pulse
+
+
+cdef struct Merit:
+    double score
+    double information  # which breaks ties
 
 
 cdef inline double bits(double chance) noexcept nogil:
     return -chance * log2(chance) if chance > 0 else 0.0
 
 
+cdef inline double score(double information, double price, double scale) noexcept nogil:
+    price = max(price, LEAST_SHARE * scale)
+    if price == 0 or scale == 0:
+        return INFINITY
+    return information / price * (scale / price * information)  # in an order that does not overflow
+
+
+cdef inline Merit merit_of(const Scan *scan, Py_ssize_t lo, Py_ssize_t hi, Py_ssize_t k,
+                           double total) noexcept nogil:
+    cdef const WeightedPricing *pricing = &scan.pricing
+    cdef double own = pricing.weights[k] / total
+    cdef double not_higher = scan.below[k + 1 - lo] / total
+    cdef double higher = scan.above[k + 1 - lo] / total
+    cdef double information
+    if pricing.open_ended:
+        information = bits(not_higher) + bits(higher) + FENCE_CREDIT * (own + pricing.weights[k + 1] / total)
+    else:
+        information = bits(scan.below[k - lo] / total) + bits(higher) + bits(own) + FENCE_CREDIT * own
+
+    cdef double pass_price = pricing.passing[k]
+    cdef double fail_price = pricing.failing[k]
+    cdef double price
+    if pricing.is_two_price_game:
+        # A price that cannot be paid here must not sway the scale, so the other stands in for it.
+        if k == lo:
+            fail_price = pass_price
+        elif k == hi - 1 and not pricing.hit_pays:
+            pass_price = fail_price
+        price = fail_price * (scan.below[k - lo] / total) + pass_price * (own + higher)
+    else:
+        price = fail_price * not_higher + pass_price * higher
+    return Merit(score(information, price, pass_price / 2 + fail_price / 2), information)
+
+
+cdef inline bint is_better(Merit one, Merit other) noexcept nogil:
+    if one.score == other.score:
+        return one.information > other.information
+    return one.score > other.score
+
+
 cdef Py_ssize_t best_guess(Scan *scan, Py_ssize_t lo, Py_ssize_t hi) except -1 nogil:
-    # Of equal scores, the one with more information; then the one nearest the middle.
-    cdef Odds *odds = &scan.odds
-    sum_sides(odds, lo, hi, scan.below, scan.above)
+    # Of equal merits, the one nearest the middle.
+    beat(&scan.pulse, WORK_PER_GUESS * (hi - lo), 0.0)
+    sum_sides(&scan.pricing, lo, hi, scan.below, scan.above)
+    cdef double total = scan.below[outcome_count(&scan.pricing, lo, hi)]
     cdef Py_ssize_t rank, k, guess = nth_from_middle(lo, hi, 0)
-    cdef double total = scan.below[outcome_count(odds, lo, hi)], best_score = -INFINITY, best_information = 0
-    cdef double higher, beside, information, scale, price, score
-    for rank in range(hi - lo if total else 0):
+    cdef Merit merit, best = Merit(-INFINITY, 0)
+    if total == 0:
+        return guess
+    for rank in range(hi - lo):
         k = nth_from_middle(lo, hi, rank)
-        higher = scan.above[k + 1 - lo] / total
-        beside = odds.weights[k] / total
-        information = bits(scan.below[outcome_count(odds, lo, k)] / total) + bits(higher)
-        if odds.open_ended:
-            beside += odds.weights[k + 1] / total
-        else:
-            information += bits(beside)
-        information += FENCE_CREDIT * beside
-        scale = odds.passing[k] / 2 + odds.failing[k] / 2
-        price = max(odds.failing[k] * (scan.below[k + 1 - lo] / total) + odds.passing[k] * higher,
-                    LEAST_SHARE * scale)
-        score = information / price * (scale / price * information) if price and scale else INFINITY
-        if score > best_score or (score == best_score and information > best_information):
-            guess, best_score, best_information = k, score, information
-    beat(&scan.pulse, 20 * (hi - lo), 0.0)
+        merit = merit_of(scan, lo, hi, k, total)
+        if is_better(merit, best):
+            best = merit
+            guess = k
     return guess
 
 
-cdef Scan new_scan(Odds odds, Py_ssize_t lo, Py_ssize_t hi, double[::1] sums) except *:
-    if not 0 <= lo < hi <= odds.n:
+cdef new_sums(Py_ssize_t lo, Py_ssize_t hi):
+    # Room for both sides' sums. Each has one more than the range has outcomes.
+    return zeros("d", 2 * (hi - lo + 2))
+
+
+cdef Scan new_scan(pricing, Py_ssize_t lo, Py_ssize_t hi, double[::1] sums) except *:
+    cdef WeightedPricing weighted = read_weighted_pricing(pricing)
+    if not 0 <= lo < hi <= weighted.n:
         raise ValueError("the range is outside the buffers")
-    return Scan(odds, &sums[0], &sums[hi - lo + 2], new_pulse(None))
+    return Scan(weighted, &sums[0], &sums[sums.shape[0] // 2], new_pulse(None))
 
 
-def choose(passing, failing, weights, bint hit_pays, bint open_ended, Py_ssize_t lo, Py_ssize_t hi):
-    sums = zeros("d", 2 * (hi - lo + 2))
-    cdef Scan scan = new_scan(read_odds(passing, failing, weights, hit_pays, open_ended), lo, hi, sums)
+def choose(pricing, Py_ssize_t lo, Py_ssize_t hi):
+    sums = new_sums(lo, hi)
+    cdef Scan scan = new_scan(pricing, lo, hi, sums)
     with nogil:
         guess = best_guess(&scan, lo, hi)
     return guess
 
 
-def tree(passing, failing, weights, bint hit_pays, bint open_ended, Py_ssize_t lo, Py_ssize_t hi):
-    sums = zeros("d", 2 * (hi - lo + 2))
-    cdef Scan scan = new_scan(read_odds(passing, failing, weights, hit_pays, open_ended), lo, hi, sums)
+def tree(pricing, Py_ssize_t lo, Py_ssize_t hi):
+    sums = new_sums(lo, hi)
+    cdef Scan scan = new_scan(pricing, lo, hi, sums)
     guesses = new_tree(hi - lo)
     cdef int32_t[::1] slots = guesses
     cdef Growth growth = new_growth(&slots[0], lo, hi)

@@ -341,7 +341,9 @@ cdef number(const Solver *solver, int64_t amount):
     return amount
 
 
-def best(prices not None, bint free_hit, int64_t lo, int64_t hi, hint, int64_t most_work):
+def best(prices not None, bint free_hit, ends, hint, int64_t most_work):
+    cdef int64_t lo, hi
+    lo, hi = ends
     cdef Solver solver
     cdef Tree found
     cdef int64_t budget = NONE

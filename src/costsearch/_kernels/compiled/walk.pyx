@@ -1,14 +1,15 @@
 """The figures of a given tree, each in O(n) time and memory, and with no recursion.
 
 Read backwards, a preorder gives each guess just after its sides. The finished subtrees wait on a stack, with
-the leftmost range on top, and a guess's sides are those whose ranges touch it. At the end slot 1 is the root.
+the leftmost range on top, and a guess's sides are those whose ranges touch it. At the end only the root is
+left.
 
 The caller promises a true preorder of positions in the buffers, and prices whose type holds any path's sum.
 """
 
 from libc.stdint cimport int32_t, int64_t
 
-from costsearch._kernels.compiled.odds cimport Odds, read_odds
+from costsearch._kernels.compiled.pricing cimport WeightedPricing, lower_charge, read_weighted_pricing
 from costsearch._kernels.compiled.support cimport (
     Growth, Pulse, beat, new_growth, new_pulse, nth_from_middle, place,
 )
@@ -19,87 +20,121 @@ ctypedef fused cost_t:
     int64_t
     double
 
+cdef enum:
+    EMPTY = 0  # the slot of an empty side, whose figures stay 0
+    ROOT = 1  # the bottom of the stack
+    WORK_PER_GUESS = 10  # see `beat`
 
-cdef struct Fold:
-    # The finished subtrees are a stack, and each kernel keeps their figures by slot. Slot 0 is "empty".
-    int32_t *ends  # lo and hi of each slot
-    Py_ssize_t slot  # the top, where the newest guess's figure goes
-    Py_ssize_t lower  # the slots of that guess's sides
+
+cdef struct Range:
+    int32_t lo
+    int32_t hi
+
+
+cdef struct Stack:
+    # The finished subtrees. Each kernel keeps their figures in a buffer of its own, by the same slots.
+    Range *ranges
+    Py_ssize_t top  # the slot where the newest guess's figure goes
+    Py_ssize_t lower  # the slots that held that guess's sides
     Py_ssize_t higher
 
 
-cdef inline void step(Fold *fold, int32_t guess) noexcept nogil:
+cdef inline Stack new_stack(int32_t[::1] room) noexcept:
+    return Stack(<Range *>&room[0], EMPTY, EMPTY, EMPTY)
+
+
+cdef room_for_ranges(Py_ssize_t count):
+    return zeros("i", 2 * (count + 1))
+
+
+cdef inline void push_guess(Stack *stack, int32_t guess) noexcept nogil:
     # Pops the sides of `guess`, and pushes the range that they and it make up.
-    cdef int32_t lo = guess, hi = guess + 1
-    fold.lower = fold.higher = 0
-    if fold.slot and fold.ends[2 * fold.slot + 1] == lo:
-        fold.lower, lo = fold.slot, fold.ends[2 * fold.slot]
-        fold.slot -= 1
-    if fold.slot and fold.ends[2 * fold.slot] == hi:
-        fold.higher, hi = fold.slot, fold.ends[2 * fold.slot + 1]
-        fold.slot -= 1
-    fold.slot += 1
-    fold.ends[2 * fold.slot], fold.ends[2 * fold.slot + 1] = lo, hi
+    cdef Range whole = Range(guess, guess + 1)
+    stack.lower = EMPTY
+    stack.higher = EMPTY
+    if stack.top != EMPTY and stack.ranges[stack.top].hi == whole.lo:
+        stack.lower = stack.top
+        whole.lo = stack.ranges[stack.top].lo
+        stack.top -= 1
+    if stack.top != EMPTY and stack.ranges[stack.top].lo == whole.hi:
+        stack.higher = stack.top
+        whole.hi = stack.ranges[stack.top].hi
+        stack.top -= 1
+    stack.top += 1
+    stack.ranges[stack.top] = whole
 
 
 def height(const int32_t[::1] guesses not None):
     cdef Py_ssize_t index, count = guesses.shape[0]
-    cdef int32_t[::1] ends = zeros("i", 2 * count + 2), heights = zeros("i", count + 2)
-    cdef Fold fold = Fold(&ends[0], 0, 0, 0)
+    cdef int32_t[::1] heights = zeros("i", count + 2)
+    room = room_for_ranges(count)
+    cdef Stack stack = new_stack(room)
     with nogil:
         for index in range(count - 1, -1, -1):
-            step(&fold, guesses[index])
-            heights[fold.slot] = 1 + max(heights[fold.lower], heights[fold.higher])
-    return heights[1]
+            push_guess(&stack, guesses[index])
+            heights[stack.top] = 1 + max(heights[stack.lower], heights[stack.higher])
+    return heights[ROOT]
 
 
 cdef dearest_path(const int32_t[::1] guesses, const cost_t[::1] passing, const cost_t[::1] failing,
-                  bint free_hit):
+                  bint free_hit, bint open_ended):
     cdef Py_ssize_t index, count = guesses.shape[0]
     cdef int32_t guess
-    cdef int32_t[::1] ends = zeros("i", 2 * count + 2)
+    cdef cost_t if_lower, if_higher
     cdef cost_t[::1] costs = zeros(typecode_of(passing.base), count + 2)
-    cdef Fold fold = Fold(&ends[0], 0, 0, 0)
+    room = room_for_ranges(count)
+    cdef Stack stack = new_stack(room)
     with nogil:
         for index in range(count - 1, -1, -1):
             guess = guesses[index]
-            step(&fold, guess)
-            if free_hit and not fold.lower and not fold.higher:
-                costs[fold.slot] = 0
-            else:
-                costs[fold.slot] = max(failing[guess] + costs[fold.lower],
-                                       passing[guess] + costs[fold.higher])
-    return costs[1]
+            push_guess(&stack, guess)
+            if_lower = 0
+            if_higher = 0
+            if open_ended or stack.lower != EMPTY:
+                if_lower = failing[guess] + costs[stack.lower]
+            if not free_hit or stack.higher != EMPTY:  # a paid hit costs what an empty higher side would
+                if_higher = passing[guess] + costs[stack.higher]
+            costs[stack.top] = max(if_lower, if_higher)
+    return costs[ROOT]
 
 
-def worst_cost(guesses not None, passing not None, failing not None, bint free_hit):
+def worst_cost(guesses not None, pricing):
+    passing, failing, free_hit, open_ended = pricing
+    if typecode_of(passing) != typecode_of(failing):
+        raise TypeError("the buffers' types do not match")
     if typecode_of(passing) == "q":
-        return dearest_path[int64_t](guesses, passing, failing, free_hit)
-    return dearest_path[double](guesses, passing, failing, free_hit)
+        return dearest_path[int64_t](guesses, passing, failing, free_hit, open_ended)
+    return dearest_path[double](guesses, passing, failing, free_hit, open_ended)
 
 
-def expected_cost(const int32_t[::1] guesses not None, passing, failing, weights, bint hit_pays,
-                  bint open_ended):
-    # For each slot, `totals` is its range's weight, and `costs` its mean cost times that weight.
-    cdef Odds odds = read_odds(passing, failing, weights, hit_pays, open_ended)
+def expected_cost(const int32_t[::1] guesses not None, pricing):
+    cdef WeightedPricing given = read_weighted_pricing(pricing)
     cdef Py_ssize_t index, count = guesses.shape[0]
     cdef int32_t guess
-    cdef int32_t[::1] ends = zeros("i", 2 * count + 2)
-    cdef double[::1] costs = zeros("d", count + 2), totals = zeros("d", count + 2)
-    cdef double below, above, hit, fails
-    cdef Fold fold = Fold(&ends[0], 0, 0, 0)
+    cdef double[::1] totals = zeros("d", count + 2)  # each subtree's weight
+    cdef double[::1] costs = zeros("d", count + 2)  # and its mean cost times that weight
+    cdef double below, above, charge, total
+    room = room_for_ranges(count)
+    cdef Stack stack = new_stack(room)
     with nogil:
         for index in range(count - 1, -1, -1):
             guess = guesses[index]
-            step(&fold, guess)
-            below = odds.weights[guess] if open_ended and not fold.lower else totals[fold.lower]
-            above = odds.weights[guess + 1] if open_ended and not fold.higher else totals[fold.higher]
-            hit = 0 if open_ended else odds.weights[guess]
-            fails = below + hit if hit_pays else below
-            costs[fold.slot] = ((costs[fold.lower] + odds.failing[guess] * fails)
-                                + (costs[fold.higher] + odds.passing[guess] * above))
-            totals[fold.slot] = below + hit + above
-    return costs[1] / totals[1]
+            push_guess(&stack, guess)
+            if given.open_ended:  # an empty side still has one outcome
+                below = given.weights[guess] if stack.lower == EMPTY else totals[stack.lower]
+                above = given.weights[guess + 1] if stack.higher == EMPTY else totals[stack.higher]
+                charge = given.failing[guess] * below
+                total = below + above
+            else:
+                below = totals[stack.lower]
+                above = totals[stack.higher]
+                charge = lower_charge(&given, guess, below)
+                total = below + given.weights[guess] + above
+            costs[stack.top] = (
+                (costs[stack.lower] + charge) + (costs[stack.higher] + given.passing[guess] * above)
+            )
+            totals[stack.top] = total
+    return costs[ROOT] / totals[ROOT]
 
 
 def midpoint_tree(int32_t lo, int32_t hi):
@@ -110,5 +145,5 @@ def midpoint_tree(int32_t lo, int32_t hi):
     with nogil:
         for _ in range(growth.count):  # a single candidate is its own middle
             place(&growth, nth_from_middle(growth.lo, growth.hi, 0))
-            beat(&pulse, 10, 0.0)
+            beat(&pulse, WORK_PER_GUESS, 0.0)
     return guesses

@@ -18,6 +18,7 @@ from math import inf
 from operator import itemgetter
 
 from costsearch._kernels._buffers import Guesses, Numbers, Report, row_start
+from costsearch._kernels.pricing import WeightedPricing
 from costsearch._kernels.python._trees import from_middle, grow
 
 _TILE = 64  # the side of the largest square
@@ -124,19 +125,15 @@ class _Table:
             self.work += len(columns) * (len(terms) + _WORK_PER_CELL)
 
 
-def fill(  # noqa: PLR0913
-    passing: Numbers,
-    failing: Numbers,
-    weights: Numbers,
-    hit_pays: bool,
-    open_ended: bool,
+def fill(
+    pricing: WeightedPricing,
     cells: Numbers,
     threads: int,
     most_work: float,
     report: Report,
 ) -> bool:
     """Writes E into `cells`, unless that takes over `most_work`. Only the compiled twin uses `threads`."""
-    table, rows = _Table(passing, failing, weights, hit_pays, open_ended, cells), range(len(passing) + 1)
+    table, rows = _Table(*pricing, cells), range(len(pricing.passing) + 1)
     for top in reversed(rows[::_TILE]):
         table.fill_band(rows[top : top + _TILE])
         if table.work > most_work:
@@ -146,10 +143,9 @@ def fill(  # noqa: PLR0913
     return True
 
 
-def tree(  # noqa: PLR0913
-    passing: Numbers, failing: Numbers, weights: Numbers, hit_pays: bool, open_ended: bool, cells: Numbers
-) -> Guesses:
+def tree(pricing: WeightedPricing, cells: Numbers) -> Guesses:
     """The optimal tree in a filled table. Of equal guesses it takes the one nearest the middle."""
+    passing, failing, weights, hit_pays, open_ended = pricing
     n = len(passing)
 
     def choose(lo: int, hi: int) -> int:

@@ -255,8 +255,8 @@ def _solver(prices: Numbers, free_hit: bool, most_work: float) -> _Solver:
     return (_FloatSolver if isinstance(prices[0], float) else _Solver)(prices, free_hit, most_work)
 
 
-def best(  # noqa: PLR0913
-    prices: Numbers, free_hit: bool, lo: int, hi: int, hint: Any, most_work: int
+def best(
+    prices: Numbers, free_hit: bool, ends: tuple[int, int], hint: Any, most_work: int
 ) -> tuple[Any, int, Any, int] | None:
     """The cost of lo..hi, its first guess, a hint for both sides, and the work done; None past `most_work`.
 
@@ -264,7 +264,7 @@ def best(  # noqa: PLR0913
     """
     solver = _solver(prices, free_hit, most_work)
     try:
-        cost, guess = solver.best(lo, hi, hint)
+        cost, guess = solver.best(*ends, hint)
     except _OutOfWork:
         return None
     left = solver.left_after(cost, prices[guess]) if 0 < cost < math.inf else None

@@ -1,0 +1,56 @@
+# The WeightedPricing of ../pricing.py, as a C struct that the expected-cost kernels can read without the GIL.
+
+cdef struct WeightedPricing:
+    Py_ssize_t n
+    const double *passing
+    const double *failing
+    const double *weights
+    bint hit_pays
+    bint open_ended
+    bint is_two_price_game
+
+
+cdef inline WeightedPricing read_weighted_pricing(pricing) except *:
+    # The pointers are good while the caller holds `pricing`.
+    cdef const double[::1] passing = pricing.passing
+    cdef const double[::1] failing = pricing.failing
+    cdef const double[::1] weights = pricing.weights
+    if passing is None or failing is None or weights is None:
+        raise TypeError("a buffer is None")
+    cdef Py_ssize_t n = passing.shape[0]
+    cdef Py_ssize_t outcomes = n + 1 if pricing.open_ended else n
+    if n == 0 or failing.shape[0] != n or weights.shape[0] != outcomes:
+        raise ValueError("the buffers' sizes do not match")
+    return WeightedPricing(
+        n, &passing[0], &failing[0], &weights[0], pricing.hit_pays, pricing.open_ended,
+        pricing.is_two_price_game,
+    )
+
+
+cdef inline Py_ssize_t outcome_count(const WeightedPricing *pricing, Py_ssize_t lo,
+                                     Py_ssize_t hi) noexcept nogil:
+    return hi - lo + 1 if pricing.open_ended else hi - lo
+
+
+cdef inline double lower_charge(const WeightedPricing *pricing, Py_ssize_t guess,
+                                double weight_before) noexcept nogil:
+    # What the outcomes up to the guess's own pay for it, if those before it weigh `weight_before`.
+    if not pricing.hit_pays:
+        return pricing.failing[guess] * weight_before
+    if pricing.is_two_price_game:
+        return pricing.failing[guess] * weight_before + pricing.passing[guess] * pricing.weights[guess]
+    return pricing.failing[guess] * (weight_before + pricing.weights[guess])
+
+
+cdef inline void sum_sides(const WeightedPricing *pricing, Py_ssize_t lo, Py_ssize_t hi, double *below,
+                           double *above) noexcept nogil:
+    # Sets below[j] to the weight of the range's first j outcomes, and above[j] to that of the rest.
+    cdef Py_ssize_t j, count = outcome_count(pricing, lo, hi)
+    cdef double from_left = 0, from_right = 0
+    below[0] = 0
+    above[count] = 0
+    for j in range(count):
+        from_left += pricing.weights[lo + j]
+        from_right += pricing.weights[lo + count - 1 - j]
+        below[j + 1] = from_left
+        above[count - 1 - j] = from_right

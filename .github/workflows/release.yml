@@ -40,7 +40,7 @@ jobs:
         run: |
           wheels=(dist/*-py3-none-any.whl)
           python -m pip install "${wheels[0]}[test]"
-          python -m pytest --backend=python
+          python -m pytest -n auto --backend=python
       - uses: actions/upload-artifact@v6
         with:
           name: dist-source
@@ -67,7 +67,7 @@ jobs:
           python-version: "3.13"
       - run: python -m pip install "cibuildwheel~=4.4"
       # Building from the sdist shows that it is complete.
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v8
         with:
           name: dist-source
           path: dist/
@@ -95,7 +95,7 @@ jobs:
     permissions:
       id-token: write # trusted publishing
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v8
         with:
           pattern: dist-*
           merge-multiple: true

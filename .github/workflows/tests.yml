@@ -57,4 +57,4 @@ jobs:
       - run: python -m pip install ".[test]"
         env:
           COSTSEARCH_BUILD: compiled
-      - run: python -m pytest
+      - run: python -m pytest -n auto

@@ -65,10 +65,15 @@ def descendants(parents, hashes, culprit):
     return {hashes[index] for index in found}
 
 
-def git_bisect(path, old, new, fails):
-    """Real `git bisect`: its answer, and the commits that it tested."""
-    tested, said = [], git(path, "bisect", "start", "--no-checkout", new, old)
-    while "is the first bad commit" not in said:
-        tested.append((path / ".git" / "BISECT_HEAD").read_text().strip())
-        said = git(path, "bisect", "bad" if tested[-1] in fails else "good", tested[-1])
-    return said.split()[0], tested
+def git_bisect(path, old, new, fails, paths=()):
+    """Real `git bisect`: its answer, and the commits that it tested. It reads refs, never messages."""
+    git(path, "bisect", "start", "--no-checkout", new, old, "--", *paths)
+    tested = []
+    while True:
+        left = git(path, "rev-list", "refs/bisect/bad", "--not", "--glob=refs/bisect/good-*", "--", *paths)
+        if len(left.split()) <= 1:
+            return left, tested
+        commit = git(path, "rev-parse", "BISECT_HEAD")
+        assert commit not in tested
+        tested.append(commit)
+        git(path, "bisect", "bad" if commit in fails else "good", commit)

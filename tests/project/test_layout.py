@@ -25,7 +25,7 @@ ORDERS = {
         "_problem _inputs",
         "_model",
         "_kernels",
-        "_errors _pickles _types _version",
+        "_errors _pickles _system _types _version",
     ],
     ("_search",): [
         "__init__ search",

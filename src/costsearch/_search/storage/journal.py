@@ -12,7 +12,7 @@ from typing import Any
 from costsearch._inputs import read_choice, read_flag, read_number, show
 from costsearch._search.evidence import REPLIES, Evidence, Probe, Verdict
 from costsearch._search.settings import Searchable, Settings, dump_searchable, functions_of, load_searchable
-from costsearch._search.spaces.git.plumbing import GitError
+from costsearch._search.spaces.git.program import GitError
 from costsearch._search.spaces.prices import is_live
 from costsearch._search.storage.logfile import LogFile
 from costsearch._stored import Decoder

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from costsearch._search.storage.logfile import LogFile
+from costsearch._system import OWN_SESSION as APART
 from costsearch.cli._console import note
-from costsearch.cli.bisect._process import APART
 
 _VERSION = 1
 _RECORDS, _IN_PLACE, _WORKTREES = "costsearch", "checkout", "costsearch-"

@@ -7,13 +7,13 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any, NamedTuple
 
 from costsearch._inputs import show
 from costsearch._search import SKIP
-from costsearch.cli.bisect._process import Launch, run_program
+from costsearch.cli.process import Launch, Output, run_program
 
 CANDIDATE_VARIABLE, WORKER_VARIABLE = "COSTSEARCH_CANDIDATE", "COSTSEARCH_WORKER"
 VERDICTS: dict[str, Any] = {"pass": True, "fail": False, "skip": SKIP}
@@ -47,7 +47,7 @@ class Probe:
     def run(self, launch: Launch, prefix: bytes, halt: threading.Event) -> Outcome:
         start = time.monotonic()
         try:
-            status = run_program(launch, prefix, self.timeout, halt)
+            status = run_program(replace(launch, timeout=self.timeout), Output(prefix=prefix), halt).status
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             return Outcome(STOP, f"cannot run {show(self.command[0])}: {cause}")

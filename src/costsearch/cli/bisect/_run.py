@@ -16,11 +16,11 @@ from costsearch._render._words import printable
 from costsearch.cli._console import PIPE_CLOSED, nobody_listens, note
 from costsearch.cli.bisect._commentary import Commentary
 from costsearch.cli.bisect._probe import CANDIDATE_VARIABLE, SIGNALLED, STOP, VERDICTS, Outcome, Probe
-from costsearch.cli.bisect._process import POLL_SECONDS, signals_noted
 from costsearch.cli.bisect._report import Report
 from costsearch.cli.bisect._setup import Hunt
 from costsearch.cli.bisect._wording import duration
 from costsearch.cli.bisect._workspace import Workspace, open_workspace
+from costsearch.cli.process import POLL_SECONDS, signals_noted
 
 _STOPPED = 6
 _EXIT_STATUSES = {"found": 0, "all_pass": 3, "all_fail": 4, "ambiguous": 5, "contradicted": 7}

@@ -18,7 +18,7 @@ from costsearch._search import Commits
 from costsearch.cli._console import note
 from costsearch.cli.bisect import _checkout
 from costsearch.cli.bisect._checkout import InPlace, Repository
-from costsearch.cli.bisect._process import Launch
+from costsearch.cli.process import Launch
 
 START_VARIABLE = "COSTSEARCH_START_DIR"
 
@@ -29,7 +29,7 @@ class Workspace:
 
     def prepare(self, launch: Launch, label: str, worker: int) -> Launch:
         """Makes the worker's files ready for `label`, and points `launch` at them."""
-        return replace(launch, environment={**launch.environment, START_VARIABLE: str(self._start)})
+        return replace(launch, environment={**(launch.environment or {}), START_VARIABLE: str(self._start)})
 
 
 @contextmanager
@@ -77,7 +77,7 @@ class _Checkouts(Workspace):
         if self._program:
             words[0] = str(self._same_program(self._inside(tree, self._files[0]), words[0], *self._program))
         more = {"PWD": str(directory), START_VARIABLE: str(self._start)}
-        return Launch(words, {**launch.environment, **more}, str(directory))
+        return Launch(words, {**(launch.environment or {}), **more}, str(directory))
 
     def _same_program(self, path: Path, word: str, content: bytes, mode: int) -> Path:
         """The commit's own if it is the same. Otherwise a copy beside it, which finds the same neighbours."""

@@ -10,7 +10,7 @@ from typing import Any, SupportsFloat, TypeAlias
 from costsearch._inputs import read_flag, show
 from costsearch._pickles import public
 from costsearch._problem import Staged
-from costsearch._search.spaces.git.plumbing import History, Repository
+from costsearch._search.spaces.git.plumbing import History, HistoryReader, default_repo
 from costsearch._search.spaces.prices import PriceRule, read_price, read_price_map
 
 PerCommit: TypeAlias = SupportsFloat | Mapping[str, Any] | Callable[[str], Any]
@@ -26,7 +26,7 @@ class Commits(Staged[str]):
     Args:
         old: A revision, or several, stated to pass (to fail, with `find="first_pass"`).
         new: A revision stated to fail (to pass).
-        repo: A directory of the repository.
+        repo: A directory of the repository. Default: the one that git would use here.
         cost: A number, or a mapping or function from the hash.
         fail_cost: The whole cost of a probe that fails. Default: `cost`.
         first_parent: Whether to stay out of merged branches, so that a merge stands for its branch.
@@ -58,7 +58,7 @@ class Commits(Staged[str]):
         old: str | Iterable[str],
         new: str,
         *,
-        repo: str | os.PathLike[str] = ".",
+        repo: str | os.PathLike[str] | None = None,
         cost: PerCommit = 1,
         fail_cost: PerCommit | None = None,
         first_parent: bool = False,
@@ -68,13 +68,15 @@ class Commits(Staged[str]):
             raise TypeError(f"old and new must be revisions, as text, not {show(old)} and {show(new)}")
         if len(names) < 2:
             raise ValueError("old must name at least one revision")
+        if repo is None:
+            repo = default_repo()
         if not isinstance(repo, str | os.PathLike):
             raise TypeError(f"repo must be a path, not {show(repo)}")
-        repository = Repository(os.path.abspath(repo))
-        *olds, tip = repository.resolve(names)
+        reader = HistoryReader(os.path.abspath(repo))
+        *olds, tip = reader.resolve(names)
         is_line = read_flag("first_parent", first_parent)
-        history = repository.history(olds, tip, is_line, show(f"{','.join(names[:-1])}..{new}"))
-        vars(self).update(old=tuple(olds), new=tip, repo=repository.path, first_parent=is_line)
+        history = reader.history(olds, tip, is_line, show(f"{','.join(names[:-1])}..{new}"))
+        vars(self).update(old=tuple(olds), new=tip, repo=reader.path, first_parent=is_line)
         vars(self).update(_names=names, _history=history, **_read_prices(history, cost, fail_cost))
 
     @cached_property
@@ -109,8 +111,8 @@ class Commits(Staged[str]):
             >>> cs.Commits("v1", "v2").describe("v2")  # doctest: +ELLIPSIS
             '... Release'
         """
-        repository = Repository(self.repo)
-        return repository.describe(repository.resolve([commit]))[0]
+        reader = HistoryReader(self.repo)
+        return reader.describe(reader.resolve([commit]))[0]
 
     def parents(self, commit: str) -> tuple[str, ...]:
         """The parents of `commit`, or with `first_parent` the first. `ValueError` if it is no candidate.

@@ -84,7 +84,8 @@ def interrupt(call):
         return call(*arguments)
     return wrapper
 twins = cs._kernels.twins
-for module, names in [(twins.interval, "fill_by_queues fill_by_scans"), (twins.frontier, "solve"),
+for module, names in [(twins.interval_queues, "fill"), (twins.interval_scans, "fill"),
+                      (twins.frontier, "solve"),
                       (twins.expected, "fill"), (twins.classic, "fill_amounts"), (twins.rising, "tree")]:
     for name in names.split():
         setattr(module, name, interrupt(getattr(module, name)))

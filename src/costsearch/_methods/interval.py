@@ -14,8 +14,8 @@ ALWAYS_QUICKEST = 64  # up to this many candidates, "auto" tries nothing else
 
 def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
     cells = fill_table(model, limits, meter.stage())
-    prices = model.prices(model.typecode(model.ceiling, "i"))
-    guesses = _kernels.twins_for(cells).interval.tree(*prices, cells)
+    pricing = model.pricing(model.typecode(model.ceiling, "i"))
+    guesses = _kernels.twins_for(cells).interval.tree(pricing, cells)
     return Solution(Listed(guesses), cells[row_start(model.n, 0) + model.n])
 
 
@@ -30,9 +30,9 @@ def fill_table(model: Model, limits: Limits, report: Report) -> Numbers:
     _kernels.warn_if_slow(n * n // 3)
     typecode = model.typecode(model.ceiling, "i")
     cells = zeros(typecode, cell_count(n)) if typecode else [0] * cell_count(n)
-    kernel = _kernels.twins_for(cells).interval
-    fill = kernel.fill_by_queues if model.crosses_once else kernel.fill_by_scans
-    fill(*model.prices(typecode), model.free_hit, cells, report)
+    twins = _kernels.twins_for(cells)
+    kernel = twins.interval_queues if model.crosses_once else twins.interval_scans
+    kernel.fill(model.pricing(typecode), cells, report)
     finite(cells[row_start(n, 0) + n])
     return cells
 

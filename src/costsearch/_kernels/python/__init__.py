@@ -1,10 +1,20 @@
 """The pure-Python kernels: the readable statement of each method.
 
-Candidates are positions 0..n-1, and a range lo..hi leaves out hi. Guessing k leaves lo..k at the price
-``failing[k]``, or k+1..hi at ``passing[k]``. A tree is the list of its guesses in preorder.
+../pricing.py has the terms that they share. A tree is the list of its guesses in preorder.
 """
 
-__all__ = ["classic", "columns", "expected", "frontier", "greedy", "interval", "rising", "walk"]
+__all__ = [
+    "classic",
+    "columns",
+    "expected",
+    "frontier",
+    "greedy",
+    "interval",
+    "interval_queues",
+    "interval_scans",
+    "rising",
+    "walk",
+]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +25,8 @@ if TYPE_CHECKING:
         frontier,
         greedy,
         interval,
+        interval_queues,
+        interval_scans,
         rising,
         walk,
     )

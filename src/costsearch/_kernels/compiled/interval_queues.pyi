@@ -1,0 +1,3 @@
+from costsearch._kernels.python.interval_queues import fill
+
+__all__ = ["fill"]

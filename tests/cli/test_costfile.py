@@ -19,7 +19,7 @@ from costsearch.cli.costfile import _text, read_price
 pytestmark = pytest.mark.once
 
 PARSER = argparse.ArgumentParser(exit_on_error=False)
-add_file_options(PARSER, labels_flag=True, sizes=True)
+add_file_options(PARSER, labels_flag=True)
 PARSER.add_argument("--budget", type=price_option)
 
 
@@ -388,7 +388,7 @@ def test_ranges(cheap):
 def test_endless_input_is_refused(piece, limit, monkeypatch):
     monkeypatch.setattr(_text, "MAX_BYTES", 32 * 2**20)
     with pytest.raises(ValueError, match=limit):
-        _text.read_text(SimpleNamespace(read=lambda size: piece * (size // 2)), None, print)
+        _text.read_text(SimpleNamespace(read=lambda size: piece * (size // 2)), None)
 
 
 PIECES = [

@@ -15,10 +15,11 @@ from costsearch._render._words import printable
 
 STANDARD_ERROR = 2
 PIPE_CLOSED = 141  # an exit status
-_LONG_WORK_SECONDS = 0.5
+LONG_WORK_SECONDS = 0.5
 _writing = threading.Lock()  # keeps the lines of several commands whole
 # Set once standard error cannot be written. A remark never raises, so that none can cut other work short.
 nobody_listens = threading.Event()
+quiet = threading.Event()  # set by --quiet
 
 
 class Parser(argparse.ArgumentParser):
@@ -40,8 +41,10 @@ def standard_streams() -> Iterator[None]:
             os.fstat(descriptor)
         except OSError:  # closed: the next file to be opened would take its place, and its output
             os.set_inheritable(os.open(os.devnull, os.O_RDWR), True)
-    sys.stdout, sys.stderr = _writable(sys.stdout), _writable(sys.stderr)
+    sys.stdout = _writable(sys.stdout)
+    sys.stderr = _writable(sys.stderr)
     nobody_listens.clear()
+    quiet.clear()
     try:
         yield
     finally:
@@ -66,7 +69,14 @@ def is_closed_pipe(error: BaseException) -> bool:
 
 
 def note(message: str) -> None:
+    """A warning or an error."""
     remark(f"costsearch: {printable(message)}")
+
+
+def inform(message: str) -> None:
+    """What is good to know, but needs no action. --quiet leaves it out."""
+    if not quiet.is_set():
+        note(message)
 
 
 def remark(text: str) -> None:
@@ -94,7 +104,7 @@ def _remarking() -> Iterator[None]:
 def long_work() -> Iterator[Progress]:
     """The `progress` argument for a solver: a bar, if the work lasts and someone is watching."""
     if sys.stderr.isatty():
-        with progress_bar(delay=_LONG_WORK_SECONDS) as report:
+        with progress_bar(delay=LONG_WORK_SECONDS) as report:
             yield report
     else:
         yield None
@@ -103,7 +113,8 @@ def long_work() -> Iterator[Progress]:
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """A small table: the first column to the left, the others to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
-        for name, *cells in rows
-    )
+    lines = []
+    for name, *cells in rows:
+        padded = [cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True)]
+        lines.append("  ".join([name.ljust(widths[0]), *padded]).rstrip())
+    return "\n".join(lines)

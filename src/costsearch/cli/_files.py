@@ -3,30 +3,30 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import partial
 
 from costsearch._inputs import show
-from costsearch.cli._console import note
-from costsearch.cli._finder import Finder
+from costsearch.cli._console import inform, note
+from costsearch.cli._finder import Finder, Label
 from costsearch.cli._prices import Cheap, Prices, Sheet, check_units, price_file, price_range
-from costsearch.cli.costfile import Dialect, Note, Price, read_contents, read_price, read_text
+from costsearch.cli._reading import describe_reading
+from costsearch.cli.costfile import Dialect, Note, Price, Text, read_contents, read_price, read_text
 
-_Label = TypeVar("_Label")
+OWN_SIZE = "size"  # as the value of --cost: each number costs its own value
+STANDARD_INPUT = "-"
 _DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "none": ""}
-OWN_SIZE = "size"
 
 
-def add_file_options(parser: argparse.ArgumentParser, *, labels_flag: bool, sizes: bool = False) -> None:
-    """With `sizes`, `args.cost` may be OWN_SIZE as well as a Price: each number costs its own value."""
+def add_file_options(parser: argparse.ArgumentParser, *, labels_flag: bool) -> None:
     parser.set_defaults(stdin_is_read=False)
     add = parser.add_argument_group("costs: numbers, or durations such as 1m30s").add_argument
     add(
         "--cost",
-        type=lambda text: text if sizes and text == OWN_SIZE else price_option(text),
+        type=cost_option,
         metavar="X",
-        help="the cost of whatever has none" + f"; '{OWN_SIZE}': a number's own value" * sizes,
+        help=f"the cost of whatever has none; '{OWN_SIZE}': a number's own value",
     )
     add("--fail-cost", type=price_option, metavar="X", help="the whole cost of a probe that fails")
     add(
@@ -45,7 +45,7 @@ def add_file_options(parser: argparse.ArgumentParser, *, labels_flag: bool, size
     add("--decimal", choices=("point", "comma"), help="the decimal mark")
     add("--delimiter", type=_delimiter, metavar="D", help="a character, tab, space, or none for whole lines")
     add("--header", action=argparse.BooleanOptionalAction, help="whether there is a header row")
-    add("--encoding", metavar="NAME", help="such as cp1251; default: UTF-8, UTF-16 or Windows-1252")
+    add("--encoding", metavar="NAME", help="such as cp1251; default: by the BOM, or UTF-8, or Windows-1252")
 
 
 def price_option(text: str) -> Price:
@@ -59,29 +59,53 @@ def price_option(text: str) -> Price:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
+def cost_option(text: str) -> Price | str:
+    """The argparse `type` of --cost: a price, or OWN_SIZE."""
+    if text == OWN_SIZE:
+        return text
+    return price_option(text)
+
+
+def value_of(option: Price | str | None, default: float | None = None) -> float | None:
+    """The number that a price option gives, or else `default`."""
+    if isinstance(option, Price):
+        return option.value
+    return default
+
+
 def load_file(
     path: str, args: argparse.Namespace, *, bare_numbers_are_costs: bool, default_cost: int | None
 ) -> Sheet:
-    """Reads the cost file at `path`, or standard input for "-"."""
+    """Reads the cost file at `path`, and says how it was read."""
     if args.cost == OWN_SIZE:
         raise ValueError(f"--cost {OWN_SIZE} is for a range; give a file a cost column")
     prices = _prices(args, default_cost)
-    flags = (args.delimiter, args.header, args.decimal, args.label_column, args.cost_column)
-    dialect = Dialect(*flags, bare_numbers_are_costs, has_cost_option=args.cost is not None)
-    with _about(_name(path)) as remark:
-        contents = read_contents(_text(path, args, args.encoding, remark), dialect, remark)
-        sheet = price_file(contents, prices, remark)
-        if isinstance(sheet.candidates, range):
-            remark(f"the numbers are read as the costs of 1..{len(sheet.candidates)} (or give --labels)")
+    dialect = Dialect(
+        delimiter=args.delimiter,
+        header=args.header,
+        decimal=args.decimal,
+        label_column=args.label_column,
+        cost_column=args.cost_column,
+        bare_numbers_are_costs=bare_numbers_are_costs,
+        has_cost_option=args.cost is not None,
+    )
+    with _about(_name(path)) as warn:
+        text = _read(path, args, args.encoding)
+        with _naming_encoding(text):
+            contents = read_contents(text.content, dialect, warn)
+            sheet = price_file(contents, prices, warn)
+        inform(f"{_name(path)}: {describe_reading(contents, sheet, text.encoding)}")
     return sheet
 
 
 def load_range(numbers: range, args: argparse.Namespace, *, default_cost: int | None) -> Sheet:
     """Prices a range. A `cost` of None means that each number costs its own value."""
-    return price_range(numbers, _prices(args, None if args.cost == OWN_SIZE else default_cost))
+    if args.cost == OWN_SIZE:
+        default_cost = None
+    return price_range(numbers, _prices(args, default_cost))
 
 
-def load_cheap(finder: Finder[_Label], args: argparse.Namespace) -> Cheap[_Label]:
+def load_cheap(finder: Finder[Label], args: argparse.Namespace) -> Cheap[Label]:
     """The --cheap prices of candidates that have no Sheet, such as commits or an endless range.
 
     It checks the units of every price option, reads the lists and prints their notes. After that, call
@@ -91,73 +115,99 @@ def load_cheap(finder: Finder[_Label], args: argparse.Namespace) -> Cheap[_Label
     return _cheap(finder, args)
 
 
-def load_list(option: str, path: str, finder: Finder[_Label], args: argparse.Namespace) -> list[_Label]:
+def load_list(option: str, path: str, finder: Finder[Label], args: argparse.Namespace) -> list[Label]:
     """The candidates that the file at `path` lists, one a line. `option` is its flag, for messages."""
-    with _about(f"{option} {_name(path)}") as remark:
-        return finder.find_all(_text(path, args, None, remark), remark)
+    name = f"{option} {_name(path)}"
+    with _about(name) as warn:
+        text = _read(path, args, None)
+        with _naming_encoding(text):
+            found = finder.find_all(text.content, warn)
+        encoding = f"; read as {text.encoding}" if text.encoding else ""
+        inform(f"{name}: {finder.count(found)} listed{encoding}")
+    return found
+
+
+def names_directory(path: str) -> bool:
+    """A final slash names one that is yet to be made."""
+    if path == STANDARD_INPUT:
+        return False
+    return os.path.isdir(path) or path.endswith(("/", os.sep))
 
 
 def _prices(args: argparse.Namespace, default_cost: int | None) -> Prices:
-    options = [*vars(args).items(), *(("cheap", price) for _, price in args.cheap)]
+    options = list(vars(args).items())
+    options += [("cheap", price) for _, price in args.cheap]
     stated = [
         price._replace(source=f"--{name.replace('_', '-')} {price.source}")
         for name, price in options
         if isinstance(price, Price)
     ]
     check_units(stated)
-
-    def match_cheap(candidates: Sequence[_Label]) -> Cheap[_Label]:
-        return _cheap(Finder(candidates), args)
-
-    cost, fail_cost = (
-        price.value if isinstance(price, Price) else None for price in (args.cost, args.fail_cost)
-    )
-    return Prices(cost, fail_cost, default_cost, stated, match_cheap if args.cheap else None)
+    load = partial(_cheap, args=args) if args.cheap else None
+    fail_cost = args.fail_cost or getattr(args, "lower_cost", None)
+    return Prices(value_of(args.cost), value_of(fail_cost), default_cost, stated, load)
 
 
-def names_directory(path: str) -> bool:
-    """A final slash names one that is yet to be made."""
-    return path != "-" and (os.path.isdir(path) or path.endswith(("/", os.sep)))
-
-
-def _cheap(finder: Finder[_Label], args: argparse.Namespace) -> Cheap[_Label]:
-    lists, directories = [], []
+def _cheap(finder: Finder[Label], args: argparse.Namespace) -> Cheap[Label]:
+    lists = []
+    directories = []
     for path, price in args.cheap:
         if names_directory(path):
-            with _about(f"--cheap {_name(path)}") as remark:
-                try:
-                    os.scandir(path).close()  # Cheap takes one that it cannot read for empty
-                except FileNotFoundError:
-                    remark("there is no such directory yet, so nothing is cheap by it")
+            _look_into(path, finder)
             directories.append((os.path.abspath(path), price.value))
         else:
             lists.append((load_list("--cheap", path, finder, args), price.value))
     return Cheap(finder, lists, directories)
 
 
+def _look_into(directory: str, finder: Finder[Label]) -> None:
+    """Says how many candidates a cache holds. Later readings are silent, and take an error for none."""
+    name = f"--cheap {_name(directory)}"
+    with _about(name) as warn:
+        try:
+            entries = os.listdir(directory)
+        except FileNotFoundError:
+            warn("there is no such directory yet, so nothing is cheap by it")
+        else:
+            cached = finder.find_cached(entries)
+            inform(f"{name}: {finder.count(cached)} matched by its {len(entries):,} entries")
+
+
 @contextmanager
 def _about(name: str) -> Iterator[Note]:
-    """Puts a file's name on messages. Notes wait for success, so that a refusal stays one line."""
-    remarks: list[str] = []
+    """Puts a file's name on messages. Warnings wait for success, so that a refusal stays one line."""
+    warnings: list[str] = []
     try:
-        yield remarks.append
+        yield warnings.append
     except OSError as error:
         raise ValueError(f"{name}: {error.strerror or error}; give a readable file, or - for stdin") from None
     except ValueError as error:
-        guess = "".join(f" ({remark})" for remark in remarks if "--encoding" in remark)  # it may be the cause
-        raise ValueError(f"{name}: {error}{guess}") from None
-    for remark in remarks:
-        note(f"{name}: {remark}")
+        raise ValueError(f"{name}: {error}") from None
+    for warning in warnings:
+        note(f"{name}: {warning}")
+
+
+@contextmanager
+def _naming_encoding(text: Text) -> Iterator[None]:
+    """An encoding other than UTF-8 may be the cause of a refusal."""
+    try:
+        yield
+    except ValueError as error:
+        if text.encoding is None:
+            raise
+        raise ValueError(f"{error} (read as {text.encoding}; --encoding names another)") from None
 
 
 def _name(path: str) -> str:
-    return "standard input" if path == "-" else repr(path)
+    if path == STANDARD_INPUT:
+        return "standard input"
+    return repr(path)
 
 
-def _text(path: str, args: argparse.Namespace, encoding: str | None, remark: Note) -> str:
-    if path != "-":
+def _read(path: str, args: argparse.Namespace, encoding: str | None) -> Text:
+    if path != STANDARD_INPUT:
         with open(path, "rb") as stream:
-            return read_text(stream, encoding, remark)
+            return read_text(stream, encoding)
     if args.stdin_is_read:
         raise ValueError("it can be read only once; put the list in a file")
     args.stdin_is_read = True
@@ -165,7 +215,7 @@ def _text(path: str, args: argparse.Namespace, encoding: str | None, remark: Not
         raise ValueError("it is closed; give a file")
     if sys.stdin.isatty():
         note("reading from the terminal: one candidate a line, then end of file")
-    return read_text(sys.stdin.buffer, encoding, remark)
+    return read_text(sys.stdin.buffer, encoding)
 
 
 def _cheap_list(text: str) -> tuple[str, Price]:

@@ -1,19 +1,25 @@
-"""Finds the candidates that people name: one at a time, or in a list."""
+"""Finds the candidates that people name: one at a time, in a list, or by the entries of a cache."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar, cast
 
 from costsearch._inputs import show
+from costsearch._render._words import counted
 from costsearch.cli.costfile import LABEL, Dialect, Note, numbered_lines, role_of, unquote
 
 Label = TypeVar("Label")
 
 _MIN_DIGITS = 4  # the shortest id that git accepts
-_USUAL_DIGITS = 7  # a shorter number before other words, as in '1024 fp16', is not taken for an id
-_COMMIT_ID = re.compile(rf"[0-9a-f]{{{_MIN_DIGITS},64}}(?!\S)", re.I)
+_USUAL_DIGITS = 7  # a shorter one among other words, as in '1024 fp16', is not taken for an id
+_LEADING_ID = re.compile(rf"[0-9a-f]{{{_MIN_DIGITS},64}}(?!\S)", re.I)
+# `git describe` puts a "g" before the id.
+_ID_IN_NAME = re.compile(rf"(?<![0-9a-z])g?([0-9a-f]{{{_USUAL_DIGITS},64}})(?![0-9a-z])", re.I)
+_UNFINISHED = (".part", ".tmp", ".lock", ".log")
+_INTEGER = re.compile(r"[+-]?[0-9]{1,4000}")
+_PAST_EVERY_DIGIT = "g"
 
 
 class Finder(Generic[Label]):
@@ -21,6 +27,8 @@ class Finder(Generic[Label]):
 
     Either id may be short for the other. Labels are indexed once, on first use; a `range` is never listed.
     """
+
+    noun = "candidate"
 
     def __init__(self, candidates: Sequence[Label]) -> None:
         self._candidates = candidates
@@ -34,20 +42,24 @@ class Finder(Generic[Label]):
             )
         return matches[0] if matches else None
 
-    def find_all(self, text: str, note: Note) -> list[Label]:
-        """The candidates listed in `text`. Entries that name none are noted, or refused if all do."""
+    def find_each(self, text: str) -> list[Label]:
+        """The candidates that one entry of a list stands for."""
+        label = self.find(text)
+        return [] if label is None else [label]
+
+    def find_all(self, text: str, warn: Note) -> list[Label]:
+        """The candidates listed in `text`. Entries that name none are warned of, or refused if all do."""
         found: list[Label] = []
         lost: list[str] = []
         for line, content in numbered_lines(text, ",").items():
-            if not (entry := content.strip()):
-                continue
+            entry = content.strip()
             try:
-                label = self.find(entry)
+                labels = self.find_each(entry) if entry else []
             except ValueError as error:
                 raise ValueError(f"line {line}: {error}") from None
-            if label is not None:
-                found.append(label)
-            elif not entry.startswith("# ") and (found or lost or role_of(entry, Dialect()) != LABEL):
+            is_first = not (found or lost)
+            found += labels
+            if not labels and _is_entry(entry, is_first):
                 lost.append(f"{show(entry)} on line {line}")
         if lost and not found:
             raise ValueError(
@@ -55,30 +67,54 @@ class Finder(Generic[Label]):
                 f"list one label a line, such as {show(str(self._candidates[0]))}"
             )
         if lost:
-            note(f"entries that match no candidate: {len(lost)}, such as {lost[0]}")
-        elif not found:
-            note("the list is empty")
+            warn(f"entries that match no candidate: {len(lost)}, such as {lost[0]}")
         return found
+
+    def find_cached(self, names: Iterable[str]) -> list[Label]:
+        """The candidates that a cache's entries name. It holds other things too, which are passed over."""
+        found = []
+        for name in names:
+            matches = self.matches(name) or self._matches_within(name)
+            if len(matches) == 1:
+                found += matches
+        return found
+
+    def count(self, labels: Iterable[Label]) -> str:
+        return counted(len(set(labels)), self.noun)
 
     def matches(self, text: str) -> list[Label]:
         """The candidates that `text` could name."""
         bare = unquote(text.strip())
         if isinstance(self._candidates, range):
-            listed = re.fullmatch(r"[+-]?[0-9]{1,4000}", bare) and int(bare) in self._candidates
-            return [cast(Label, int(bare))] if listed else []
+            if _INTEGER.fullmatch(bare) and int(bare) in self._candidates:
+                return [cast(Label, int(bare))]
+            return []
         for label in (text, bare):
             if label in self._by_label:
                 return [self._by_label[label]]
-        match = _COMMIT_ID.match(bare)
-        if not match or (match[0].isdigit() and match.end() < min(_USUAL_DIGITS, len(bare))):
+        match = _LEADING_ID.match(bare)
+        if not match:
             return []
-        return self._same_commit(match[0].lower())
+        commit_id = match[0].lower()
+        is_number_before_words = commit_id.isdigit() and len(commit_id) < min(_USUAL_DIGITS, len(bare))
+        if is_number_before_words:
+            return []
+        return self._same_commit(commit_id)
+
+    def _matches_within(self, name: str) -> list[Label]:
+        """The candidates whose id is part of a file's name, as in tool-2024-1a2b3c4d5.tar.zst."""
+        if isinstance(self._candidates, range) or name.lower().endswith(_UNFINISHED):
+            return []
+        matches = []
+        for commit_id in _ID_IN_NAME.findall(name):
+            matches += self._same_commit(commit_id.lower())
+        return list(dict.fromkeys(matches))
 
     def _same_commit(self, wanted: str) -> list[Label]:
         """Candidates whose id begins with this one, or is its beginning. 1024 is not short for 10240."""
         ids = self._sorted_ids
-        related = ids[bisect_left(ids, wanted) : bisect_left(ids, wanted + "g")]
-        related = [other for other in related if other == wanted or not other.isdigit()]
+        longer = ids[bisect_left(ids, wanted) : bisect_left(ids, wanted + _PAST_EVERY_DIGIT)]
+        related = [other for other in longer if other == wanted or not other.isdigit()]
         if not wanted.isdigit():
             related += [wanted[:length] for length in range(_MIN_DIGITS, len(wanted))]
         return [label for other in related for label in self._by_id.get(other, ())]
@@ -88,15 +124,25 @@ class Finder(Generic[Label]):
         return {str(label): label for label in self._candidates}
 
     @cached_property
-    def _by_id(self) -> dict[str, tuple[Label, ...]]:
-        """The id that starts each label, as in `git log --oneline`; two labels show an ambiguity."""
-        by_id: dict[str, tuple[Label, ...]] = {}
+    def _by_id(self) -> dict[str, list[Label]]:
+        """The id that starts each label, as in `git log --oneline`."""
+        by_id: dict[str, list[Label]] = {}
         for label in self._candidates:
-            if match := _COMMIT_ID.match(str(label)):
-                key = match[0].lower()
-                by_id[key] = (*by_id.get(key, ())[:1], label)
+            match = _LEADING_ID.match(str(label))
+            if match:
+                labels = by_id.setdefault(match[0].lower(), [])
+                if len(labels) < 2:  # two are enough to show an ambiguity
+                    labels.append(label)
         return by_id
 
     @cached_property
     def _sorted_ids(self) -> list[str]:
         return sorted(self._by_id)
+
+
+def _is_entry(line: str, is_first: bool) -> bool:
+    """Whether a line of a list was meant to name a candidate: it is not blank, a comment or a header."""
+    if not line or line.startswith("# "):
+        return False
+    is_header = is_first and role_of(line, Dialect()) == LABEL
+    return not is_header

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar, cast
 
@@ -24,10 +23,11 @@ class Sheet:
     _again: Callable[[], "Sheet"] | None = field(default=None, compare=False, repr=False)
 
     def reversed(self) -> "Sheet":
-        again = None if self._again is None else lambda: self.repriced().reversed()
-        return Sheet(
-            self.candidates[::-1], _flip(self.cost), _flip(self.fail_cost), _flip(self.weights), again
-        )
+        def again() -> Sheet:
+            return self.repriced().reversed()
+
+        prices = map(_flip, (self.cost, self.fail_cost))
+        return Sheet(self.candidates[::-1], *prices, _flip(self.weights), again)
 
     def repriced(self) -> "Sheet":
         """This sheet at the prices of the moment; it is `==` to this one if none has changed.
@@ -47,16 +47,16 @@ class Cheap(Generic[Label]):
 
     def now(self) -> dict[Label, Number]:
         """The lowest price of each candidate that is cheap at this moment. It never prints or fails."""
-        offers = [*self.lists, *((self._labels_in(path), price) for path, price in self.directories)]
+        offers = list(self.lists)
+        offers += [(self._labels_in(path), price) for path, price in self.directories]
         dearest_first = sorted(offers, key=lambda offer: offer[1], reverse=True)
         return {label: price for labels, price in dearest_first for label in labels}
 
     def _labels_in(self, directory: str) -> list[Label]:
-        # A cache holds other things too, and may be wiped while a search runs. Neither should stop it.
-        with suppress(OSError):
-            matches = map(self.finder.matches, os.listdir(directory))
-            return [labels[0] for labels in matches if len(labels) == 1]
-        return []
+        try:
+            return self.finder.find_cached(os.listdir(directory))
+        except OSError:  # a cache may be wiped while a search runs, and that should not stop it
+            return []
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Prices:
     fail_cost: Number | None
     default: Number | None  # unlike `cost`, it never fills a blank in a cost column
     stated: Sequence[Price]  # every price option, for the check of units
-    match_cheap: Callable[[Sequence[Any]], Cheap[Any]] | None
+    load_cheap: Callable[[Finder[Any]], Cheap[Any]] | None  # None with no --cheap
 
     def flat(self) -> Number | None:
         """The cost of candidates that have no cost column."""
@@ -79,51 +79,64 @@ class Prices:
 
 def check_units(prices: Iterable[Price]) -> None:
     """Refuses a bare number beside a duration: 5 could be seconds or minutes. Zero needs no unit."""
-    example = {price.is_duration: price.source for price in prices if price.value or price.is_duration}
-    if len(example) == 2:
+    bare = None
+    duration = None
+    for price in prices:
+        if price.is_duration:
+            duration = price
+        elif price.value:
+            bare = price
+    if bare and duration:
         raise ValueError(
-            f"{example[False]} has no unit, but {example[True]} is a duration; "
+            f"{bare.source} has no unit, but {duration.source} is a duration; "
             "give every price a unit, as in 90s or 5m, or none"
         )
 
 
-def price_file(contents: Contents, prices: Prices, note: Note) -> Sheet:
-    table, candidates, numbers, examples = contents
-    prices = replace(prices, stated=[*examples, *prices.stated])
+def price_file(contents: Contents, prices: Prices, warn: Note) -> Sheet:
+    prices = replace(prices, stated=[*contents.examples, *prices.stated])
     check_units(prices.stated)
+    cheap = prices.load_cheap(Finder(contents.candidates)) if prices.load_cheap else None
+    cost = _full_costs(contents, prices, cheap)
+    if prices.cost is not None and None not in contents.numbers.get(COST, [None]):
+        warn("every row has its own cost, so --cost is not used")
 
-    def complete(role: str, values: list[Number | None], way_out: str) -> list[Number]:
-        if None in values:
-            row = values.index(None)
-            where = table.where(table.places[row])
-            raise ValueError(f"{where}: {show(str(candidates[row]))} has no {role}; {way_out}")
-        return cast(list[Number], values)
+    fail_costs = None
+    if contents.has_values(FAIL_COST):
+        fail_costs = _filled(contents.numbers[FAIL_COST], prices.fail_cost)
+        way_out = "fill it in, or price the blanks with --fail-cost"
+        _complete(contents, FAIL_COST, _filled(fail_costs, cost), way_out)
+    weights = None
+    if contents.has_values(WEIGHT):
+        weights = _complete(contents, WEIGHT, contents.numbers[WEIGHT], "fill it in, or remove the column")
+    return _discounted(Sheet(contents.candidates, cost, prices.fail_cost, weights), fail_costs, cheap)
 
-    cheap = prices.match_cheap and prices.match_cheap(candidates)
-    cost: Number | list[Number] | None
-    if COST in numbers or cheap:
-        costs = _filled(numbers[COST], prices.cost) if COST in numbers else [prices.flat()] * len(candidates)
-        if cheap:
-            costs = _filled(costs, list(map(cheap.now().get, candidates)))
-        cost = complete(COST, costs, "fill it in, or price the blanks with --cost")
-        if prices.cost is not None and COST in numbers and None not in numbers[COST]:
-            note("every row has its own cost, so --cost is not used")
+
+def _full_costs(contents: Contents, prices: Prices, cheap: Cheap[Any] | None) -> Number | list[Number] | None:
+    """The costs before any discount. A row that has no other cost takes its --cheap one."""
+    if COST in contents.numbers:
+        costs = _filled(contents.numbers[COST], prices.cost)
+    elif cheap:
+        costs = [prices.flat()] * len(contents.candidates)
     else:
-        cost = prices.flat()
+        return prices.flat()
+    if cheap:
+        cheap_prices = cheap.now()
+        costs = _filled(costs, [cheap_prices.get(label) for label in contents.candidates])
+    return _complete(contents, COST, costs, "fill it in, or price the blanks with --cost")
 
-    in_use = {role for role, values in numbers.items() if values.count(None) < len(values)}
-    fail_costs = weights = None
-    if FAIL_COST in in_use:
-        fail_costs = _filled(numbers[FAIL_COST], prices.fail_cost)
-        complete(FAIL_COST, _filled(fail_costs, cost), "fill it in, or price the blanks with --fail-cost")
-    if WEIGHT in in_use:
-        weights = complete(WEIGHT, numbers[WEIGHT], "fill it in, or remove the column")
-    return _discounted(Sheet(candidates, cost, prices.fail_cost, weights), fail_costs, cheap)
+
+def _complete(contents: Contents, role: str, values: list[Number | None], way_out: str) -> list[Number]:
+    if None in values:
+        row = values.index(None)
+        where = contents.records.where(contents.records.places[row])
+        raise ValueError(f"{where}: {show(str(contents.candidates[row]))} has no {role}; {way_out}")
+    return cast(list[Number], values)
 
 
 def price_range(numbers: range, prices: Prices) -> Sheet:
     flat = prices.flat()
-    if not prices.match_cheap or not numbers:
+    if not prices.load_cheap or not numbers:
         return Sheet(numbers, flat, prices.fail_cost)
     try:
         check_rows((numbers[-1] - numbers[0]) // numbers.step + 1)  # len() overflows
@@ -131,7 +144,7 @@ def price_range(numbers: range, prices: Prices) -> Sheet:
         raise ValueError(f"--cheap needs a row for each candidate: {error}") from None
     # With no price given, a number costs its own value, as in the classic game.
     costs: list[Number] = list(numbers) if flat is None else [flat] * len(numbers)
-    return _discounted(Sheet(numbers, costs, prices.fail_cost), None, prices.match_cheap(numbers))
+    return _discounted(Sheet(numbers, costs, prices.fail_cost), None, prices.load_cheap(Finder(numbers)))
 
 
 def _discounted(full: Sheet, fail_costs: list[Number | None] | None, cheap: Cheap[Any] | None) -> Sheet:
@@ -139,7 +152,9 @@ def _discounted(full: Sheet, fail_costs: list[Number | None] | None, cheap: Chea
     sheet = full
     if cheap:
         assert isinstance(full.cost, list)
-        costs = list(map(cheap.now().get, full.candidates, full.cost))
+        cheap_prices = cheap.now()
+        rows = zip(full.candidates, full.cost, strict=True)
+        costs = [cheap_prices.get(label, cost) for label, cost in rows]
         sheet = replace(full, cost=costs, _again=lambda: _discounted(full, fail_costs, cheap))
     if fail_costs:
         sheet = replace(sheet, fail_cost=cast(list[Number], _filled(fail_costs, sheet.cost)))

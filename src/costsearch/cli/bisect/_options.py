@@ -113,7 +113,7 @@ def _add_search_options(parser: argparse.ArgumentParser) -> None:
     add("--flaky", action="store_true", help="one verdict cannot be trusted")
     add("--confidence", type=_read_share, metavar="P", help="how sure to be; default: 0.95")
     add("--repeat-cost", type=price_option, metavar="X", help="the cost of probing a candidate again")
-    add_file_options(parser, labels_flag=False, sizes=True)
+    add_file_options(parser, labels_flag=False)
 
 
 def _add_probe_options(parser: argparse.ArgumentParser) -> None:

@@ -1,7 +1,12 @@
-"""A saved file -> candidates, costs, weights.
+"""A saved file -> candidates, costs and weights, by the steps of docs/reference/cost-files.md.
 
-bytes -> text (_text) -> table (_layout, _header, _json) -> roles (_columns) -> values (_candidates).
-A refusal is a one-line ValueError. A reading that the file leaves open to doubt is reported through `note`.
+bytes -> text             _text
+text -> records           _json, or _layout with _decoration, _header, _headerless and _rows
+records -> columns' roles _columns
+columns -> values         _candidates, _numbers and _durations
+
+A refusal is a one-line ValueError. Whatever a step leaves out goes in `Records.skipped`, for the line that
+tells the user how the file was read. A doubt that this line would not show is reported through `note`.
 """
 
 from ._base import Dialect, Note, Number
@@ -9,7 +14,24 @@ from ._candidates import Contents, read_contents
 from ._columns import COST, FAIL_COST, LABEL, WEIGHT, role_of
 from ._numbers import Price, read_price
 from ._rows import numbered_lines, unquote
-from ._text import check_rows, read_text
+from ._text import Text, check_rows, read_text
 
-__all__ = ["COST", "FAIL_COST", "LABEL", "WEIGHT", "Contents", "Dialect", "Note", "Number", "Price"]
-__all__ += ["check_rows", "numbered_lines", "read_contents", "read_price", "read_text", "role_of", "unquote"]
+__all__ = [
+    "COST",
+    "FAIL_COST",
+    "LABEL",
+    "WEIGHT",
+    "Contents",
+    "Dialect",
+    "Note",
+    "Number",
+    "Price",
+    "Text",
+    "check_rows",
+    "numbered_lines",
+    "read_contents",
+    "read_price",
+    "read_text",
+    "role_of",
+    "unquote",
+]

@@ -1,20 +1,27 @@
-"""What the stages of the reader hand to each other."""
+"""What the steps of the reader hand to each other."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+
+from costsearch._inputs import show
 
 Number = int | float
 Note = Callable[[str], None]
-Column = dict[int, str]  # the filled cells, by their place in the file
+Lines = dict[int, str]  # by their numbers, in order
+Column = dict[int, str]  # the filled fields, by their place in the file
 
-SPACES, UNSPLIT = " ", ""  # the two delimiters that are not a character between cells
+# The two delimiters that are not one character between fields.
+SPACES = " "
+UNSPLIT = ""
+
 SAMPLE = 200  # how many rows are looked at to judge a layout; every row is checked against it later
+_MOST_NAMES_SHOWN = 12
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """What is known about a file. None leaves it to the evidence."""
+    """What the user has said about a file. None leaves it to the evidence."""
 
     delimiter: str | None = None
     header: bool | None = None
@@ -23,24 +30,39 @@ class Dialect:
     cost_column: str | None = None
     bare_numbers_are_costs: bool = False
     has_cost_option: bool = False
-    is_padded: bool = False  # with empty columns, as a spreadsheet saves it
 
 
 @dataclass
-class Table:
-    """Only filled cells are kept, so that memory follows the size of the file and not its width."""
+class Records:
+    """A file's rows, by column. Only filled fields are kept, so that a wide file takes no more memory."""
 
     header: list[str] | None
     delimiter: str
     header_line: int = 0
     unit: str = "line"  # what `places` counts
     places: list[int] = field(default_factory=list)  # where each row is in the file
-    cells: defaultdict[int, Column] = field(default_factory=lambda: defaultdict(dict))  # by position
+    columns: defaultdict[int, Column] = field(default_factory=lambda: defaultdict(dict))  # by position
+    skipped: list[str] = field(default_factory=list)  # in words, such as "a title on line 1"
 
     def where(self, place: int) -> str:
         return f"{self.unit} {place}"
 
 
 def most(facts: Iterable[object]) -> bool:
-    truths = list(map(bool, facts))
-    return 2 * sum(truths) > len(truths)
+    """Whether more than half of the facts are true."""
+    truths = [bool(fact) for fact in facts]
+    return truths.count(True) > truths.count(False)
+
+
+def quoted_names(names: Sequence[str]) -> str:
+    filled = [show(name) for name in names if name]
+    if len(filled) > _MOST_NAMES_SHOWN:
+        filled[_MOST_NAMES_SHOWN:] = ["..."]
+    return ", ".join(filled)
+
+
+def span(places: Sequence[int], unit: str = "line") -> str:
+    """Such as "line 3" or "lines 1 to 4"."""
+    if len(places) == 1:
+        return f"{unit} {places[0]}"
+    return f"{unit}s {min(places)} to {max(places)}"

@@ -1,134 +1,223 @@
 """Finds the header by its names, under a title if there is one."""
 
 import re
-from itertools import pairwise, zip_longest
+from collections.abc import Iterator
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from costsearch._inputs import show
 
-from ._base import SPACES, UNSPLIT, Dialect, Table, most
-from ._columns import LABEL, is_known, is_numeric, role_of
-from ._numbers import is_quantity
-from ._rows import COMMENT, DELIMITERS, LOG_LINE, RULE, Lines, split, unquote
+from ._base import SPACES, UNSPLIT, Dialect, Lines, Records, most
+from ._columns import LABEL, hints_at_cost, hints_at_label, names_cost, role_of
+from ._decoration import is_comment, is_underline
+from ._numbers import is_numeric, is_quantity
+from ._rows import DELIMITERS, LOG_LINE, is_blank, split, top_of, unquote
 
-_LINES_SEARCHED, _ROWS_COMPARED, _TITLE_LINES = 30, 20, 3
+_LINES_SEARCHED = 30
+_ROWS_COMPARED = 20
+_COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 
 
-class Line(NamedTuple):
-    """A line among its neighbours. A gap is more blank lines than the file has elsewhere."""
+class _Spot(NamedTuple):
+    """A line that might be the header, with the filled lines around it that are not comments."""
 
     number: int
     text: str
-    above: list[str]
+    above: Lines
     below: list[str]
-    follows_blank: bool
-    follows_gap: bool
-    precedes_gap: bool
+    has_blank_above: bool
+    has_blank_below: bool
 
 
-def line_at(head: Lines, position: int) -> Line:
-    numbers, texts = list(head), list(head.values())
-    blanks = [later - earlier - 1 - head[earlier].count("\n") for earlier, later in pairwise(numbers)]
-    usual, (before, after) = min(blanks, default=0), [0, *blanks, 0][position : position + 2]
-    above, below = (
-        [text for text in side if not (COMMENT.fullmatch(text) or RULE.fullmatch(text))]
-        for side in (texts[:position], texts[position + 1 :][:_ROWS_COMPARED])
-    )
-    return Line(numbers[position], texts[position], above, below, before > 0, before > usual, after > usual)
+class _Trial(NamedTuple):
+    """A spot and the rows below it, split at one delimiter."""
+
+    spot: _Spot
+    delimiter: str
+    names: list[str]
+    rows: list[list[str]]
+    known: dict[int, str]  # the role of each name that is known, by position
 
 
-def find_header(head: Lines, dialect: Dialect) -> Table | None:
-    """An empty table with the header, if there is one."""
-    lines = [line_at(head, position) for position in range(min(len(head), _LINES_SEARCHED))]
-    stated = next((line for line in lines if dialect.header and not COMMENT.fullmatch(line.text)), None)
-    best, table = 0, None
-    for line in lines:
-        for delimiter in DELIMITERS if dialect.delimiter is None else filter(None, [dialect.delimiter]):
-            names = _spaced_names(line, dialect) if delimiter == SPACES else split(line.text, delimiter)
-            if names[1:] and (signs := _count_signs(line, names, delimiter, line is stated, dialect)) > best:
-                best, table = signs, Table(names, delimiter, line.number)
+def find_header(lines: Lines, dialect: Dialect) -> Records | None:
+    """Records that have the header and no rows yet, if there is a header."""
+    if dialect.header is False:
+        return None
+    spots = _spots(lines)
+    trials = [trial for spot in spots for trial in _trials(spot, dialect)]
+    stated = None
+    if dialect.header:
+        stated = next((spot for spot in spots if not is_comment(spot.text)), None)
+
+    trial = _with_two_known_names(trials) or _with_one_known_name(trials) or _as_stated(trials, stated)
+    if trial:
+        _refuse_rows_above(trial)
+        return Records(trial.names, trial.delimiter, trial.spot.number)
     # A title may be a label's name too, as 'Commits' is, so the lowest line is tried first.
-    if not table and (sole := next((line for line in lines[::-1] if _heads_a_list(line, dialect)), stated)):
-        return Table([unquote(sole.text.strip())], UNSPLIT, sole.number)
-    return table
+    spot = next((spot for spot in reversed(spots) if _heads_a_list(spot, dialect)), stated)
+    if spot:
+        return Records([unquote(spot.text.strip())], UNSPLIT, spot.number)
+    return None
 
 
-def _count_signs(line: Line, names: list[str], delimiter: str, is_stated: bool, dialect: Dialect) -> int:
-    """Counts the signs of a table's header, if there are enough: a known name, a second, rows that fit."""
-    is_data = LOG_LINE.match(line.text) or any(map(is_quantity, names))
-    if not is_stated and (is_data or not any(is_known(n, dialect, above_numbers=True) for n in {*names})):
-        return 0
-    width = len(names)
-    above, below = ([split(text, delimiter, width) for text in texts] for texts in (line.above, line.below))
-    columns = zip(range(width), zip_longest(*below, fillvalue=""), strict=False)
-    numeric = {i: cells[0] for i, cells in columns if is_numeric(cells)}
-    named = [i for i, name in enumerate(names) if is_known(name, dialect, above_numbers=i in numeric)]
-    known = len({role_of(names[i], dialect) or i for i in named})  # 'Commit ID' is one name
-    full = [len(row) == width if delimiter == SPACES else len(row) > max([1, *named]) for row in below]
-    starts_here = not numeric or any(not first or is_quantity(first) for first in numeric.values())
-    fits = most(full) and starts_here and not most(_splits_sooner(text, delimiter) for text in line.below)
-    if delimiter == SPACES and known < width and not (numeric and (fits if line.precedes_gap else any(full))):
-        return 0  # prose that holds a known word
-    if line.precedes_gap and not (is_stated or any(is_known(n, dialect, above_numbers=False) for n in names)):
-        return 0  # a title, as 'Build times, in minutes' is
-    rows_above = sum(len(r) == width and (is_quantity(r[max(numeric)]) if numeric else all(r)) for r in above)
-    if known < 2 or (above and below and not numeric):
-        return 1 + bool(known) if fits and (known or is_stated) and not rows_above else 0
-    if rows_above > 1 and not line.follows_gap:  # one may be a title, such as 'Exported,2024'
-        raise _title_or_rows(line)
-    return 2 + fits
+def _with_two_known_names(trials: list[_Trial]) -> _Trial | None:
+    named = [trial for trial in trials if len(set(trial.known.values())) > 1 and _could_be_header(trial)]
+    named_lines = {trial.spot.text for trial in named}
+    for trial in named:
+        # A title or a comment may hold the same names as the header right under it.
+        if named_lines.isdisjoint(trial.spot.below[:1]):
+            return trial
+    return None
 
 
-def _splits_sooner(text: str, delimiter: str) -> bool:
-    """Whether another delimiter comes first and gives a cost: 'Times, in minutes' does not head 'a;1,5'."""
-    others = {*split(text, delimiter, 2)[0]} & ({*DELIMITERS} - {delimiter, SPACES})
-    return any(is_quantity(split(text, other)[-1]) for other in others)
+def _with_one_known_name(trials: list[_Trial]) -> _Trial | None:
+    for trial in trials:
+        is_lone_label = trial.spot.above and not any(trial.names[1:])  # such as 'size,' with a blank cost
+        if trial.known and not is_lone_label and _could_be_header(trial) and _rows_fit(trial):
+            return trial
+    return None
 
 
-def _spaced_names(line: Line, dialect: Dialect) -> list[str]:
-    """A header between spaces: a unit belongs to the name before it, and a pandas index has no name."""
-    names = split(text := line.text.removeprefix("# "), SPACES)
-    if '"' not in text and (names == text.split() or all(role_of(word, dialect) for word in text.split())):
-        names = re.findall(r"\S+(?: [(\[]\S+)?", text)
-    rows = [split(row, SPACES, len(names) + 1) for row in line.below]
-    index = [row[0] for row in rows if len(row) == len(names) + 1 and row[0].isdigit()]
-    is_counted = index in ([str(i + first) for i in range(len(rows))] for first in (0, 1))
-    is_aligned = len(index) == len(rows) and all(re.match(r"\d+  ", row) for row in line.below)
-    return ["", *names] if rows and (is_counted or (is_aligned and text[:1] == " ")) else names
+def _as_stated(trials: list[_Trial], stated: _Spot | None) -> _Trial | None:
+    for trial in trials:
+        if trial.spot is stated and _splits_rows(trial) and _rows_fit(trial):
+            return trial
+    return None
 
 
-def _heads_a_list(line: Line, dialect: Dialect) -> bool:
-    name, *cells = (unquote(text.strip()) for text in (line.text, *line.below))
-    role, above = role_of(name, dialect), line.above
-    if (role and not above) or (is_numeric(cells) and is_known(name, dialect, above_numbers=True)):
-        return not any(map(is_quantity, [*above, name]))
-    if role != LABEL or not cells or (above[1:] and LABEL in (role_of(text, dialect) for text in above)):
-        return False
-    # Further down, 'name' is just another label, unless a title stands above it.
-    phrases = [" " in text for text in above]
-    if line.follows_gap and (any(phrases) or len(above) == 1):
+def _could_be_header(trial: _Trial) -> bool:
+    is_data = LOG_LINE.match(trial.spot.text) or any(map(is_quantity, trial.names))
+    return not is_data and _splits_rows(trial)
+
+
+def _splits_rows(trial: _Trial) -> bool:
+    """Any phrase splits at spaces, and tabs may only line columns up. There the rows must bear it out."""
+    width = len(trial.names)
+    has_full_row = any(len(row) == width for row in trial.rows)
+    if not trial.rows:
         return True
-    is_unlike = {*map(_style, above)}.isdisjoint(map(_style, cells))
-    is_apart = line.follows_blank or dialect.is_padded
-    is_title = (is_unlike or any(phrases)) if is_apart else (is_unlike and all(phrases))
-    if is_title and above[1:] and set.intersection(*({*enumerate(text.split())} for text in above)):
-        raise _title_or_rows(line)  # they share a word, as 'old one' and 'new one' do
-    return is_title
+    if trial.delimiter != SPACES:
+        return has_full_row or "\t\t" not in trial.spot.text
+    if not has_full_row:
+        return False
+    if len(set(trial.known.values())) == width:
+        return True
+    return any(is_numeric(column) for column in _columns_of(trial.rows)) and _numbers_start_at_once(trial)
 
 
-def may_have_title(head: Lines, dialect: Dialect) -> bool:
-    """Whether the top of a file with no header is set apart from the rest, or unlike it."""
-    first, *top = (line_at(head, position) for position in range(min(len(head), _TITLE_LINES + 1)))
-    is_unlike = len(first.below) > 1 and _style(first.text) not in map(_style, first.below)
-    return is_unlike or any(line.follows_gap or role_of(line.text, dialect) == LABEL for line in top)
+def _rows_fit(trial: _Trial) -> bool:
+    needed = max([1, *trial.known]) + 1
+    return most(len(row) >= needed for row in trial.rows) and _numbers_start_at_once(trial)
 
 
-def _style(text: str) -> tuple[bool, bool, bool]:
-    return " " in text.strip() and not LOG_LINE.match(text), text[:1].isupper(), any(map(str.isdigit, text))
+def _numbers_start_at_once(trial: _Trial) -> bool:
+    """If every column of numbers has a word on top, the header is that line of words, not this one."""
+    tops = [column[0] for column in _columns_of(trial.rows) if is_numeric(column)]
+    return not tops or any(not top or is_quantity(top) for top in tops)
 
 
-def _title_or_rows(line: Line) -> ValueError:
-    return ValueError(
-        f"line {line.number}: {show(line.text)} could be a header, but the lines above it could be "
-        "candidates; put a blank line under a title, move the header to the top, or give --no-header"
-    )
+def _refuse_rows_above(trial: _Trial) -> None:
+    """Sorting a file moves its header down among the rows, and those must not be lost as a title."""
+    spot = trial.spot
+    width = len(trial.names)
+
+    def is_row(number: int) -> bool:
+        fields = split(spot.above.get(number, ""), trial.delimiter, width)
+        return len(fields) == width and any(map(is_quantity, fields))
+
+    rows = list(takewhile(is_row, range(spot.number - 1, 0, -1)))
+    if len(rows) > 1:  # one may be a title, such as 'Exported,2024'
+        raise ValueError(
+            f"line {spot.number}: {show(spot.text)} could be a header, but the lines above it could be "
+            "candidates; put a blank line under a title, move the header to the top, or give --no-header"
+        )
+
+
+def _heads_a_list(spot: _Spot, dialect: Dialect) -> bool:
+    name = unquote(spot.text.strip())
+    if is_quantity(name) or any(map(is_quantity, spot.above.values())):
+        return False
+    fields = [unquote(line.strip()) for line in spot.below]
+    role = role_of(name, dialect)
+    if is_numeric(fields) and (role or hints_at_cost(name)):
+        return True
+    if not spot.above:
+        return bool(role) or _names_commits(name, fields)
+    # Further down, 'name' is just another label, unless a title stands above it.
+    return role == LABEL and bool(fields) and _is_under_a_title(spot)
+
+
+def _is_under_a_title(spot: _Spot) -> bool:
+    if spot.has_blank_above and not spot.has_blank_below:
+        return True
+    title = [unquote(line.strip()) for line in spot.above.values()]
+    return all(line[:1].isupper() and " " in line for line in title)
+
+
+def _spots(lines: Lines) -> list[_Spot]:
+    top = top_of(lines)
+    rows = {number: line for number, line in top.items() if not (is_comment(line) or is_underline(line))}
+    spots = []
+    for number, text in list(top.items())[:_LINES_SEARCHED]:
+        above = {other: line for other, line in rows.items() if other < number}
+        below = [line for other, line in rows.items() if other > number][:_ROWS_COMPARED]
+        spots.append(_Spot(number, text, above, below, is_blank(lines, number - 1), is_blank(lines, number + 1)))
+    return spots
+
+
+def _trials(spot: _Spot, dialect: Dialect) -> Iterator[_Trial]:
+    if dialect.delimiter == UNSPLIT:
+        return
+    for delimiter in [dialect.delimiter] if dialect.delimiter else DELIMITERS:
+        names = _spaced_names(spot, dialect) if delimiter == SPACES else split(spot.text, delimiter)
+        if len(names) > 1:
+            rows = [split(line, delimiter, len(names)) for line in spot.below]
+            yield _Trial(spot, delimiter, names, rows, _known_names(spot, names, rows, dialect))
+
+
+def _known_names(spot: _Spot, names: list[str], rows: list[list[str]], dialect: Dialect) -> dict[int, str]:
+    known = {}
+    for position, name in enumerate(names):
+        if not name:
+            continue
+        fields = [row[position] for row in rows if position < len(row)]
+        # 'Build times,' is a title, and so is 'Build times, in minutes' with a blank line under it.
+        is_title = spot.has_blank_below or not any(names[1:])
+        is_over_costs = hints_at_cost(name) and not is_title and is_numeric(fields)
+        if role := role_of(name, dialect):
+            known[position] = role
+        elif names_cost(name) or is_over_costs:
+            known[position] = name
+        elif _names_commits(name, fields):
+            known[position] = LABEL
+    return known
+
+
+def _names_commits(name: str, fields: list[str]) -> bool:
+    return hints_at_label(name) and " " not in name and most(map(_COMMIT_ID.fullmatch, fields))
+
+
+def _columns_of(rows: list[list[str]]) -> Iterator[tuple[str, ...]]:
+    return zip_longest(*rows, fillvalue="")
+
+
+def _spaced_names(spot: _Spot, dialect: Dialect) -> list[str]:
+    text = spot.text.removeprefix("# ")
+    names = split(text, SPACES)
+    words = text.split()
+    if '"' not in text and (names == words or all(role_of(word, dialect) for word in words)):
+        names = re.findall(r"\S+(?: [(\[]\S+)?", text)  # a unit in brackets belongs to the name before it
+    if _has_pandas_index(spot, len(names)):
+        return ["", *names]
+    return names
+
+
+def _has_pandas_index(spot: _Spot, named_columns: int) -> bool:
+    """Whether each row starts with a number that has no name above it, as in a printed DataFrame."""
+    rows = [split(line, SPACES, named_columns + 1) for line in spot.below]
+    if not rows or not all(len(row) == named_columns + 1 and row[0].isdigit() for row in rows):
+        return False
+    index = [row[0] for row in rows]
+    counts_rows = any(index == [str(first + i) for i in range(len(rows))] for first in (0, 1))
+    is_aligned = spot.text.startswith(" ") and all(re.match(r"\d+  ", line) for line in spot.below)
+    return counts_rows or is_aligned

@@ -1,13 +1,16 @@
 """Bytes -> text, within the size limits."""
 
-from typing import BinaryIO
-
-from ._base import Note
+import codecs
+from typing import BinaryIO, NamedTuple
 
 MAX_BYTES = 512 * 2**20
 MAX_ROWS = 10**7
 _SPARE_LINES = 1000  # titles, a header and blank lines are not rows
-_ENCODINGS = "ascii utf_8 utf_16 utf_16_le utf_16_be utf_32 utf_32_le utf_32_be cp1252"
+_CHUNK_BYTES = 2**20
+_UTF_8 = "utf-8"
+_ENCODINGS = [_UTF_8, "windows-1252"]
+_EMPTY_FILES = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_WAY_OUT = "save it as UTF-8, or give --encoding (UTF-16 with no BOM needs --encoding utf-16-le or utf-16-be)"
 _OTHER_FORMATS = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "is a workbook or an archive, not text; save the sheet as CSV",
     (b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "is compressed; unpack it first",
@@ -15,16 +18,26 @@ _OTHER_FORMATS = {
 }
 
 
-def read_text(stream: BinaryIO, encoding: str | None, note: Note) -> str:
-    """The stream's text, with "\\n" for every kind of line ending."""
-    text = _decode(_read_bytes(stream), encoding, note)
-    # Marks turn up inside files that were joined with cat; Ctrl-Z ends files from old Windows tools.
-    text = text.replace("\ufeff", "").rstrip("\x1a")
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise ValueError(f"line {line}: a NUL byte, so this is not text; save it as CSV, or give --encoding")
-    return text
+class Text(NamedTuple):
+    content: str  # with "\n" for every kind of line ending
+    encoding: str | None  # None for UTF-8, which goes without saying
+
+
+def read_text(stream: BinaryIO, encoding: str | None) -> Text:
+    data = _read_bytes(stream)
+    if encoding:
+        content = _decode_as(data, encoding)
+    else:
+        content, encoding = _decode(data)
+    # BOMs turn up inside files that were joined with cat; Ctrl-Z ends files from old Windows tools.
+    content = content.replace("\ufeff", "").rstrip("\x1a")
+    content = content.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in content:
+        line = content.count("\n", 0, content.index("\0")) + 1
+        raise ValueError(f"line {line}: a NUL byte, so this is not text in {encoding}; {_WAY_OUT}")
+    if codecs.lookup(encoding).name.startswith(_UTF_8):
+        return Text(content, None)
+    return Text(content, encoding)
 
 
 def check_rows(count: int, spare: int = 0) -> None:
@@ -33,34 +46,44 @@ def check_rows(count: int, spare: int = 0) -> None:
 
 
 def _read_bytes(stream: BinaryIO) -> bytearray:
-    data, feeds, returns = bytearray(), 0, 0
-    while chunk := stream.read(2**20):
+    data = bytearray()
+    line_feeds = 0
+    carriage_returns = 0
+    while chunk := stream.read(_CHUNK_BYTES):
         data += chunk
-        feeds, returns = feeds + chunk.count(b"\n"), returns + chunk.count(b"\r")
-        check_rows(max(feeds, returns), _SPARE_LINES)
+        line_feeds += chunk.count(b"\n")
+        carriage_returns += chunk.count(b"\r")
+        check_rows(max(line_feeds, carriage_returns), _SPARE_LINES)
         if len(data) > MAX_BYTES:
-            raise ValueError(f"more than {MAX_BYTES >> 20} MiB, which is the limit; drop rows or columns")
+            raise ValueError(f"more than {MAX_BYTES // 2**20} MiB, which is the limit; drop rows or columns")
     for signatures, complaint in _OTHER_FORMATS.items():
         if data.startswith(signatures):
             raise ValueError(complaint)
     return data
 
 
-def _decode(data: bytearray, encoding: str | None, note: Note) -> str:
-    if encoding:
-        try:
-            return data.decode(encoding)
-        except (LookupError, UnicodeError) as error:
-            raise ValueError(f"{error}; give another --encoding, or none") from None
-    from charset_normalizer import from_bytes
+def _decode_as(data: bytearray, encoding: str) -> str:
+    try:
+        return data.decode(encoding)
+    except (LookupError, UnicodeError) as error:
+        raise ValueError(f"{error}; give another --encoding, or none") from None
 
-    # Labels are not prose, so the threshold is too high for any text to be turned down as a mess.
-    match = from_bytes(
-        data, cp_isolation=_ENCODINGS.split(), threshold=100, preemptive_behaviour=False
-    ).best()
-    # A few bytes of anything can pass for UTF-16, and then their lines run together.
-    if match is None or (b"\n" in data and "\n" not in str(match)):
-        raise ValueError("is not text, or its encoding is not clear; give --encoding, such as utf-8")
-    if match.encoding not in ("ascii", "utf_8") and not match.bom:
-        note(f"read as {match.encoding}; --encoding chooses another")
-    return str(match)
+
+def _decode(data: bytearray) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    if data in _EMPTY_FILES:  # UnicodeDammit takes an empty result for a failure
+        return "", _UTF_8
+    # These are slow to import, and most commands read no file.
+    import logging
+
+    from bs4 import UnicodeDammit
+
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # its one warning is our refusal
+    # Unlike `known_definite_encodings`, `user_encodings` gives way to a BOM.
+    decoded = UnicodeDammit(bytes(data), user_encodings=_ENCODINGS)
+    named_by_bom = decoded.detector.sniffed_encoding
+    allowed = [named_by_bom] if named_by_bom else _ENCODINGS
+    if decoded.contains_replacement_characters or decoded.original_encoding not in allowed:
+        raise ValueError(f"is not text in {' or '.join(allowed)}; {_WAY_OUT}")
+    assert decoded.unicode_markup is not None
+    return decoded.unicode_markup, decoded.original_encoding

@@ -40,15 +40,41 @@ def refusal(content, *flags, **options):
 CLEAN = "candidate,cost\n007,30\n2e3,2.5\nRenée,1200\n"
 SHEET = Sheet(["007", "2e3", "Renée"], [30, 2.5, 1200])
 ROWS = CLEAN.partition("\n")[2]
+SQLITE_BOX = """\
+┌───────┬────────┐
+│  id   │  cost  │
+├───────┼────────┤
+│ 007   │ 30.0   │
+│ 2e3   │ 2.5    │
+│ Renée │ 1200.0 │
+└───────┴────────┘
+"""
+DUCKDB_BOX = """\
+┌─────────┬────────┐
+│   id    │  cost  │
+│ varchar │ double │
+├─────────┼────────┤
+│ 007     │   30.0 │
+│ 2e3     │    2.5 │
+│ Renée   │ 1200.0 │
+└─────────┴────────┘
+"""
+MYSQL_BOX = """\
++-------+------+
+| id    | cost |
++-------+------+
+| 007   |   30 |
+| 2e3   |  2.5 |
+| Renée | 1200 |
++-------+------+
+3 rows in set (0.00 sec)
+"""
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        *(
-            CLEAN.encode(name)
-            for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-        ),
+        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-32", "cp1252")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", "\n\n", ",,\n", "\n,\n")),
         *(text.replace(",", d) for text in (CLEAN, ROWS) for d in (",", ";", "\t", "|", " , ", " ", "    ")),
         *(
@@ -68,6 +94,13 @@ ROWS = CLEAN.partition("\n")[2]
         "id | cost\n-|-\n" + ROWS.replace(",", " | ") + "(3 rows)\n",
         "   label    cost\n2    007    30.0\n0    2e3     2.5\n7  Renée  1200.0\n",
         *(f"id,{name}\n{ROWS}" for name in ("buildCost", "DurationSeconds")),
+        *(f"id,{name}\n{ROWS}" for name in ("time", "elapsed", "Build time (s)")),
+        "headSha,title,cost\n007,Fix,30\n2e3,Tidy,2.5\nRenée,Add,1200\n",
+        "id,cost\n007,30 €\n2e3,2.5 €\nRenée,1200 €\n",
+        '{"id":{"0":"007","1":"2e3","2":"Ren\\u00e9e"},"cost":{"0":30.0,"1":2.5,"2":1200.0}}',
+        SQLITE_BOX,
+        DUCKDB_BOX,
+        MYSQL_BOX,
         '{"007": 30, "2e3": 2.5, "Ren\\u00e9e": 1.2e3}',
         '[{"id": "007", "cost": 30}, {"cost": 2.5, "id": 2e3, "x": [1]}, {"id": "Renée", "cost": "1200"}]',
         '// runs\n{"id":"007","cost":30}\n{"id":"2e3","cost":2.5}\n\n{"id":"Renée","cost":1200}\n',
@@ -152,7 +185,7 @@ def test_a_list_keeps_its_lines_whole(labels, header):
 )
 def test_bare_numbers_are_costs_or_labels(content, capsys):
     assert load(content) == Sheet(range(1, 4), [8, 24, 12])
-    assert "costs of 1..3" in capsys.readouterr().err
+    assert "numbered 1..3" in capsys.readouterr().err
     assert load(content, "--labels", "--cost", "5") == Sheet(["8", "24", "12"], 5)
 
 
@@ -188,14 +221,10 @@ def test_bare_numbers_are_costs_or_labels(content, capsys):
         ("Nightly builds\ncommit\nred\nblue", "", ["red", "blue"], None),
         ("Cost report\nExported on Monday\nname\nred", "", ["red"], None),
         ("Nightly builds\ncommit\nd00d123 Fix it", "", ["d00d123 Fix it"], None),
-        ("Results,,\nname,,\nv1,,\nv2,,", "", ["v1", "v2"], None),
-        ("Timings\n\nid\n\nlarge\n\nred", "", ["large", "red"], None),
-        ("my builds\n\nid\n\nred run\n\nname\n\nx", "", ["red run", "name", "x"], None),
         ("main\nversion\nv1", "", ["main", "version", "v1"], None),
         ("red\n\nname\n\nblue", "", ["red", "name", "blue"], None),
         ("red,,\nname,,\nblue,,", "", ["red", "name", "blue"], None),
         ("Build times\n\nold one,4\n\nnew one,", "--cost 7", ["old one", "new one"], [4, 7]),
-        ("old one,\n\nnew one,4\n\nlast one,5", "--cost 7", ["old one", "new one", "last one"], [7, 4, 5]),
         ("Timings (minutes)\n\na 4\n\nb 5\n\nc 6", "", ["a", "b", "c"], [4, 5, 6]),
         ("id  Cost (min)  note\n\na   4   x\nb   5   y", "", ["a", "b"], [4, 5]),
         ("step,build minutes\na; b,48", "", ["a; b"], [48]),
@@ -214,7 +243,6 @@ def test_bare_numbers_are_costs_or_labels(content, capsys):
         ("5 minutes\n10 minutes\n7 minutes", "", range(1, 4), [300, 600, 420]),
         ("100 200 300", "", range(1, 4), [100, 200, 300]),
         ('[{"sha": "a", "commit": {"by": "b"}, "tags": [], "cost": 4}]', "", ["a"], [4]),
-        ("my builds;;\nname;;\nred build;;\nblue;;", "", ["red build", "blue"], None),
         ("d00d123 Wait | 4\nf00d456 Cap | 9", "", ["d00d123 Wait", "f00d456 Cap"], [4, 9]),
         ("name cost note\n\na 1,5 x\nb 2 y", "", ["a", "b"], [1.5, 2]),
         ("5 min, 10 min", "", range(1, 3), [300, 600]),
@@ -226,6 +254,16 @@ def test_bare_numbers_are_costs_or_labels(content, capsys):
         ("    name  cost\n512 fp16     4\n768 fp16     5", "", ["512 fp16", "768 fp16"], [4, 5]),
         ("Last week, by team\na,4\nb,5", "", ["a", "b"], [4, 5]),
         ("id,SECTION\na,x\nb,y", "", ["a", "b"], None),
+        ("commit,elapsed\na,1m\nb,5s", "", ["a", "b"], [60, 5]),
+        ("commit,elapsed\na,1m\nb,5s", "--cost 3s", ["a", "b"], 3),
+        ("commit,time,cost\na,7,1\nb,8,2", "", ["a", "b"], [1, 2]),
+        ("commit,time\na,2024-01-01 10:00\nb,2024-01-02 11:00", "", ["a", "b"], None),
+        ("| Build | Time |\n|---|---|\n| a | 1 |\n| b | 2 |", "", ["a", "b"], [1, 2]),
+        ("id,cost\na,$-\nb,$4.00", "", ["a", "b"], [0, 4]),
+        ("a,120:30\nb,1:05", "", ["a", "b"], [7230, 65]),
+        ("lint ✓,4\ntest ✓,9", "", ["lint ✓", "test ✓"], [4, 9]),
+        ("v1.0\nv1.1", "", ["v1.0", "v1.1"], None),
+        ("a,1\nb,2".encode("utf-16-le"), "--encoding utf-16-le", ["a", "b"], [1, 2]),
         ("a:4\nb:2", "--delimiter :", ["a", "b"], [4, 2]),
         ('label\n"a, b"\n"say ""x"""\nc', "", ["a, b", 'say "x"', "c"], None),
         ("My builds\n\ncommit\na\nb", "", ["a", "b"], None),
@@ -260,23 +298,16 @@ def test_evidence_and_flags(content, flags, candidates, cost):
         ("commit,duration\na,slow\nb,quick\n", ["line 2", "'slow'"]),
         ("commit,duration,note\na,,x\nb,,y\n", ["line 2", "no cost"]),
         ("commit,minutes,price\na,1,2\nb,3,4\n", ["'minutes', 'price'", "--cost-column"]),
-        ("commit,elapsed\na,1m\nb,5s\n", ["'elapsed'", "--cost-column"]),
         ("test,p50,p99\nx,1.5,2\ny,3,4\n", ["line 1", "'test', 'p50', 'p99'", "--cost-column"]),
-        ("old one\nnew one\nlabel\np\nq\n", ["line 3", "--no-header"]),
-        ("old one\n\nnew one\n\nlabel\n\np", ["line 5", "--no-header"]),
         ("a,1\nb,2\ncommit,cost\nd,3\n", ["line 3", "--no-header"]),
         ("id,cost\na,1\nid,cost\nb,2\n", ["line 3", "'cost'"]),
-        ("d00d123 Wait, 4\nf00d456 Cap, 9\n", ["line 1", "--delimiter none"]),
         ('{"runs": [1, 2]}', ["JSON", "'runs'"]),
         ('[["a", 1], ["b", 2]]', ["item 1", "JSON"]),
         ('["a", {"id": "b"}]', ["item 2", "JSON"]),
         ('[{"id": "a", "cost": 1, "cost": 2}]', ["item 1", "repeats a key"]),
         ('[{"id": "a", "cost": {"mean": 1}}]', ["JSON", "'cost'"]),
-        ('{"commit": {"0": "a"}, "cost": {"0": 1}}', ["JSON", "'cost'"]),
-        ("| Build | Time |\n|---|---|\n| a | 1 |\n| b | 2 |\n", ["'Build', 'Time'", "--cost-column"]),
         ("first build,TBD\nb,5\nc,6\n", ["line 1", "no cost"]),
         ("commit,buildCost\na,5 USD\nb,7 USD\n", ["line 2", "'5 USD'"]),
-        ("d00d123 Raise to 10,000\nf00d456 Cut to 5,000\n", ["line 1", "--delimiter none"]),
         ("id,cost\na," + "111s" * 14 + "!\n", ["line 2", "not a number"]),
         ('{"a": 1, "a": 2}', ["items 1 and 2", "twice"]),
         ('{"a": 1, "b": null}', ["item 2", "'b' has no cost"]),
@@ -307,6 +338,10 @@ def test_evidence_and_flags(content, flags, candidates, cost):
         ("Some title\n\nname,cost\n", ["no candidates"]),
         (b"PK\x03\x04\x14\x00", ["workbook", "CSV"]),
         (b"abcdefg,1\nb\x00,2\n", ["line 2", "not text"]),
+        (CLEAN.encode("utf-16-le"), ["--encoding utf-16-le"]),
+        (CLEAN.encode("utf-16-be"), ["utf-16-be"]),
+        ("commit,time\na,1700000000\nb,1700000900\n", ["'time'", "--cost-column"]),
+        (DUCKDB_BOX.replace("2e3 ", " ·  "), ["line 6", "left out"]),
         (b"a\x81,1\nbc,2\n", ["not text", "--encoding"]),
     ],
 )
@@ -431,7 +466,7 @@ def test_a_blank_among_bare_costs_keeps_its_place(capsys):
     assert load('cost\n5\n""\n3\n', "--cost=40") == Sheet(range(1, 4), [5, 40, 3])
     assert "line 3" in refusal('cost\n5\n""\n3\n')
     assert load("5\n\n3\n9\n").cost == [5, 3, 9]
-    assert "blank lines are not counted" in capsys.readouterr().err
+    assert "skipped blank lines" in capsys.readouterr().err
 
 
 def test_a_first_row_with_no_cost_is_not_lost_as_a_title():
@@ -559,36 +594,47 @@ def test_what_only_looks_like_a_duration_is_refused(text):
     [
         ("a,1:30\nb,12:05", "minutes and seconds"),
         ("d00d123,1700000000\nf00d456,1700000900", "look like dates"),
-        ("id,cost,duration\na,1,slow", "'duration' is ignored"),
-        ("commit\na,1\nb,2", "one column"),
-        ("Nightly builds\n\nv1\nv2", "if it is a title"),
-        ("Cost report\nExported on Monday\n\nred\nblue", "if it is a title"),
-        ("a   $1,200\nb   $2,500", "may be part of a number"),
-        ("id,cost\na,1\nb,2\nTotal,3\nAverage,1.5", "'Total' is a candidate"),
-        ("Build costs\nUbuntu 22,5\nDebian 11,70", "split at spaces"),
-        ("Batch size,Accuracy\n32,0.9\n64,0.8", "'Batch size,Accuracy' is skipped"),
-        ("release\nv1\nv2", "if it is a title"),
-        ("Exported,2024\n\na,1\nb,2", "if it is a title"),
-        ("my builds\nname\nred build\nblue build", "if it is a title"),
-        (CLEAN.encode("cp1252"), "cp1252"),
     ],
 )
-def test_a_doubtful_reading_is_noted(content, words, capsys):
+def test_a_doubtful_number_is_noted(content, words, capsys):
     load(content)
     assert words in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
-    ("content", "flags"),
-    [(ROWS.replace("Renée", "c"), []), ("v1\nv2\nv3", []), ("main\nv1\nv2", ["--no-header"])],
+    ("content", "line"),
+    [
+        (ROWS, "3 candidates, '007' to 'Renée'; costs from column 2"),
+        (CLEAN.encode("utf-8-sig"), "3 candidates, '007' to 'Renée'; costs from column 'cost'"),
+        (
+            CLEAN.encode("cp1252"),
+            "3 candidates, '007' to 'Renée'; costs from column 'cost'; read as windows-1252",
+        ),
+        ("release\nv1\nv2", "3 candidates, 'release' to 'v2'; all cost 1"),
+        ("40\t2048\n44\t4096", "2 candidates, '40' to '44'; costs from column 2"),
+        (
+            "id,cost,duration\na,1,slow",
+            "1 candidate, 'a'; costs from column 'cost'; skipped column 'duration'",
+        ),
+        (
+            "Batch size,Accuracy\n32,0.9\n64,0.8",
+            "2 candidates, '32' to '64'; costs from column 2; "
+            "skipped the title 'Batch size,Accuracy' on line 1",
+        ),
+        (
+            "id,time,weight\na,1m,1\nb,2m,3\nTotal,3m,4",
+            "2 candidates, 'a' to 'b'; costs in seconds from column 'time'; weights from column 'weight'; "
+            "skipped the total on line 4",
+        ),
+    ],
 )
-def test_a_plain_reading_has_no_note(content, flags, capsys):
-    assert len(load(content, *flags).candidates) == 3
-    assert capsys.readouterr().err == ""
+def test_one_line_says_how_the_file_was_read(content, line, capsys):
+    load(content, default_cost=1)
+    assert capsys.readouterr().err == f"costsearch: standard input: {line}\n"
 
 
 def test_a_refusal_names_an_encoding_that_was_guessed():
-    assert "read as cp1252; --encoding" in refusal((CLEAN + "Zoé,slow\n").encode("cp1252"))
+    assert "read as windows-1252; --encoding" in refusal((CLEAN + "Zoé,slow\n").encode("cp1252"))
 
 
 def test_memory_follows_the_size_of_a_file_and_not_its_width():

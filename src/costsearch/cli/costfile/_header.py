@@ -161,7 +161,9 @@ def _spots(lines: Lines) -> list[_Spot]:
     for number, text in list(top.items())[:_LINES_SEARCHED]:
         above = {other: line for other, line in rows.items() if other < number}
         below = [line for other, line in rows.items() if other > number][:_ROWS_COMPARED]
-        spots.append(_Spot(number, text, above, below, is_blank(lines, number - 1), is_blank(lines, number + 1)))
+        spots.append(
+            _Spot(number, text, above, below, is_blank(lines, number - 1), is_blank(lines, number + 1))
+        )
     return spots
 
 

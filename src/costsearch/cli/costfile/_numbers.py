@@ -124,7 +124,9 @@ def read_numbers(records: Records, position: int, role: str, mark: str) -> Numbe
     if len(currencies) > 1:
         usual, odd = currencies[:2]
         place = next(place for place, field in column.items() if odd in field)
-        raise ValueError(f"{records.where(place)}: the {role} is in {odd}, others in {usual}; use one currency")
+        raise ValueError(
+            f"{records.where(place)}: the {role} is in {odd}, others in {usual}; use one currency"
+        )
     values = [value_of.get(column.get(place, "")) for place in records.places]
     return Numbers(values, list(examples.values()))
 

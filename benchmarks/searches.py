@@ -10,7 +10,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))  # for `histories`
 
-from simulated import commits, flaky, scale, skips, workers
+from simulated import calibration, commits, flaky, scale, skips, workers
 from simulated.tables import MISSES
 
 SECTIONS = {
@@ -18,6 +18,7 @@ SECTIONS = {
     "commits": commits.commits,
     "scale": scale.scale,
     "flaky": flaky.flaky,
+    "calibration": calibration.calibration,
     "choosing": flaky.choosing,
     "workers": workers.workers,
 }

@@ -410,7 +410,7 @@ def test_bad_input_gets_one_line_and_changes_no_file(bisect, line, message):
     cs.Search(cs.Bisection(5), journal="j").tell(2, True)
     before = {path: path.read_bytes() for path in Path().iterdir()}
     status, output, errors = bisect(line)
-    errors = errors.removeprefix("costsearch: list: 2 candidates, 'a' to 'b'; all cost 1\n")
+    errors = errors.removeprefix("costsearch: 'list': 2 candidates, 'a' to 'b'; all cost 1\n")
     assert (status, output, len(errors.splitlines())) == (2, "", 1)
     assert message in errors
     assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -10,6 +10,7 @@ from typing import Any
 from costsearch._search.evidence import Evidence, Probe, Verdict
 from costsearch._search.planners.base import Planner
 from costsearch._search.planners.flaky.planner import FlakyPlanner
+from costsearch._search.planners.flaky.stopping import FlakyAssessment
 from costsearch._search.planners.reliable import ReliablePlanner
 from costsearch._search.settings import Searchable, Settings, dump_searchable, functions_of
 from costsearch._search.spaces.prices import is_live
@@ -121,7 +122,7 @@ class Coordinator:
 
 def _planner_for(evidence: Evidence) -> Planner:
     flaky = evidence.settings.flaky
-    return FlakyPlanner(evidence, flaky) if flaky else ReliablePlanner(evidence)
+    return FlakyPlanner(evidence, FlakyAssessment, flaky.confidence) if flaky else ReliablePlanner(evidence)
 
 
 def _check_direction(stored: Evidence, setup: Settings) -> None:

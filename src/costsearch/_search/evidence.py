@@ -79,6 +79,11 @@ class Evidence:
         return self.space.checks_ends if self.settings.check_ends is None else self.settings.check_ends
 
     @property
+    def repeat_price(self) -> float | None:
+        """Of a probe of a node that has been run, if that differs from its first."""
+        return self.settings.flaky.repeat_cost if self.settings.flaky else None
+
+    @property
     def conclusion(self) -> Conclusion | None:
         return self.space.conclusion(self.bracket)
 

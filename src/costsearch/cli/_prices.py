@@ -26,8 +26,8 @@ class Sheet:
         def again() -> Sheet:
             return self.repriced().reversed()
 
-        prices = map(_flip, (self.cost, self.fail_cost))
-        return Sheet(self.candidates[::-1], *prices, _flip(self.weights), again)
+        candidates = self.candidates[::-1]
+        return Sheet(candidates, _flip(self.cost), _flip(self.fail_cost), _flip(self.weights), again)
 
     def repriced(self) -> "Sheet":
         """This sheet at the prices of the moment; it is `==` to this one if none has changed.

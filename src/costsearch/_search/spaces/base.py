@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, Protocol, Self, TypeAlias, TypeVar
 from costsearch._inputs import show
 from costsearch._model import Column
 from costsearch._search.direction import Direction
-from costsearch._search.spaces.partition import Cells
+from costsearch._search.spaces.partition import Coverage, Partition
 from costsearch._search.spaces.stage import Ladder, Stage
 
 Conclusion: TypeAlias = Literal["found", "all_early", "all_late"]
@@ -83,10 +83,8 @@ class Space(ABC, Generic[_Bracket]):
         """The line to plan on, and then others for when its nodes are blocked or being probed."""
 
     @abstractmethod
-    def cells(
-        self, stated: _Bracket, probed: Sequence[int], blocked: Sequence[int], top_early: int | None
-    ) -> Cells:
-        """For a flaky search. `probed` is sorted, and `top_early` is the last of them to look early."""
+    def partition(self, stated: _Bracket, coverage: Coverage) -> Partition:
+        """The outcomes as a flaky search sees them."""
 
     def ceiling(self, bracket: _Bracket, blocked: Sequence[int], top_early: int | None) -> int:
         """No later node is safe to probe. `top_early` is the last one to have looked early."""

@@ -1,56 +1,80 @@
-"""What is searched, as a flaky search sees it: outcomes in cells that no probe so far tells apart."""
+"""What is searched, as a flaky search sees it: outcomes in parts that no probe so far tells apart."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
-SPLITTERS_PER_CELL = 7
+SPLITTERS_PER_PART = 7
+
+Number = TypeVar("Number", int, float)
 
 
-class Cells(ABC):
-    """An outcome is the node that is the first late one. Cells are numbered, and `weights` has their priors.
+class Coverage(NamedTuple):
+    """Where the probes have been so far."""
 
-    The outcomes that would leave every node on one side are not among them: they are "no change".
+    probed: Sequence[int]  # sorted; each has passed or failed
+    blocked: Sequence[int]  # sorted
+    top_early: int | None  # the last node to have looked early
+
+
+class Ends(NamedTuple):
+    """The first node that may be probed, and the last. But for skips, every outcome lies between them."""
+
+    early: int | None
+    late: int | None
+
+    @property
+    def nodes(self) -> list[int]:
+        return [node for node in self if node is not None]
+
+
+class Partition(ABC):
+    """An outcome is the node that is the first late one. Parts are numbered, and `weights` has their priors.
+
+    The outcomes that would leave every node on one side are in no part: they count as "no change".
     """
 
     weights: list[float]
 
     @abstractmethod
-    def late_totals(self, counts: Mapping[int, int]) -> list[int]:
-        """For each cell, the sum of the counts of the probed nodes that it makes late."""
+    def late_totals(self, amounts: Mapping[int, Number]) -> list[Number]:
+        """For each part, the sum of `amounts` over the probed nodes that it makes late."""
 
     @abstractmethod
-    def late_shares(self, node: int, cells: Sequence[int]) -> tuple[float, ...]:
-        """How much of each of these cells makes `node` late. It is a probed node, an end, or a splitter."""
+    def late_shares(self, node: int, parts: Sequence[int]) -> tuple[float, ...]:
+        """How much of each of these rising parts makes `node` late. It is probed, an end, or a splitter."""
 
     @abstractmethod
-    def splitters(self, cell: int) -> list[int]:
+    def splitters(self, part: int) -> list[int]:
         """A few nodes that would split it, cheap and well spread."""
 
     @abstractmethod
-    def can_split(self, cell: int) -> bool:
+    def can_split(self, part: int) -> bool:
         """Whether it has splitters, or will have. Nothing is priced."""
 
     @abstractmethod
-    def is_settled(self, cell: int) -> bool:
+    def is_settled(self, part: int) -> bool:
         """Whether it is narrow enough to be the answer."""
 
     @abstractmethod
-    def ends(self) -> tuple[list[int], list[int]]:
-        """The first nodes that may be probed, and the last. But for skips, all outcomes lie between."""
+    def ends(self) -> Ends: ...
 
-    def other_ends(self, cell: int) -> list[int]:
+    def other_ends(self, part: int) -> list[int]:
         """The stated early nodes that its answer rests on, and that are not among the `ends`."""
         return []
 
-    @abstractmethod
-    def leaders(self, cell: int, count: int) -> list[tuple[int, float]]:
-        """Its likeliest answers, each with its share of the cell."""
+    def ceiling_past(self, part: int, doublings: int) -> int | None:
+        """Among sizes with no end, the node this many doublings past the part. Otherwise None."""
+        return None
 
     @abstractmethod
-    def before(self, cell: int, answer: int) -> int | None:
+    def leaders(self, part: int, count: int) -> list[tuple[int, float]]:
+        """Its likeliest answers, each with its share of the part."""
+
+    @abstractmethod
+    def before(self, part: int, answer: int) -> int | None:
         """The early node next to one of its leaders."""
 
     @abstractmethod
     def suspects(self, beliefs: Sequence[float], least: float) -> Sequence[Any]:
-        """The fewest candidates that hold this much of the cells' beliefs; in a line, side by side."""
+        """The fewest candidates that hold this much of the parts' beliefs; in a line, side by side."""

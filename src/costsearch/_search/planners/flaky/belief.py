@@ -1,164 +1,156 @@
-"""The belief behind a flaky search: where the change is, jointly with the fail rate on either side of it.
+"""Bayes' rule over where the change is, jointly with the fail rate on either side of it.
 
-The *faulty* side is the one that fails more. Outcomes that no probe so far tells apart form a *cell*, and
-one more hypothesis, *no change*, has the same rate everywhere. docs/methods/flaky.md has the reasons.
+The *faulty* side is the one that fails more, and the other is *clean*. One more hypothesis, *no change*, has
+the same rate everywhere. docs/methods/flaky.md states the priors.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
-from operator import mul, sub
+from functools import lru_cache
+from itertools import accumulate
+from operator import mul
 from typing import NamedTuple
 
-# Each rate with its prior weight. The ends stop short of 0 and 1, so that no verdict is impossible.
-_CLEAN = {0.0005: 2, 0.018: 1.6, 0.055: 1.7, 0.11: 1.6, 0.18: 1.2, 0.27: 1, 0.39: 0.8, 0.53: 0.5, 0.7: 0.25}
-_FAULTY = {
-    0.05: 0.6,
-    0.1: 0.8,
-    0.18: 1,
-    0.3: 1.2,
-    0.45: 1.2,
-    0.6: 1.2,
-    0.75: 1,
-    0.87: 0.9,
-    0.95: 0.6,
-    0.998: 1,
-}
-_LEAST_ODDS_RATIO = 1.9
-_NO_CHANGE_SHARE = 0.05
-# A rate between two of these must look more like one of them than like a change.
-_SAME = {0.0001: 8, 0.9999: 4} | dict.fromkeys([0.005, 0.015, *(k / 32 for k in range(1, 32))], 0.25)
-# One run says little while the rates are unknown, so a probe is also scored as the first of several.
-# Their numbers of fails are counted in bins, which start as listed.
-_BINS = {1: (0, 1), 4: (0, 1, 2, 3, 4), 16: (0, 1, 2, 4, 6, 9, 12, 15)}
-RUNS_AHEAD = tuple(_BINS)
-_OFFSETS = list(accumulate(map(len, _BINS.values()), initial=0))
-_NEGLIGIBLE = 25  # in nats
+from costsearch._search.planners.flaky.information import Outlook, Outlooks
+from costsearch._search.planners.flaky.rates import RATES, Tally, odds_of
+
+_NO_CHANGE_PRIOR = 0.05
+# The pairs of rates reach a little past the least change that is looked for, so as to surround it.
+_MOST_CLEAN_RATE = 0.76
+_LEAST_FAULTY_RATE = 0.045
+_LEAST_ODDS_RATIO = 1.8
+# Many tests never fail, or always do. These are the weights of those rates, where any other has 1.
+_NEVER_WEIGHT_IF_CLEAN = 1.5
+_ALWAYS_WEIGHT_IF_FAULTY = 2
+_NEVER_WEIGHT_IF_NO_CHANGE = 20
+_ALWAYS_WEIGHT_IF_NO_CHANGE = 10
+# A probe changes one side of each part, so the other is met again.
+_SIDES_REMEMBERED = 1024
 
 
-def _odds(rate: float) -> float:
-    return rate / (1 - rate)
-
-
-def _normalised(weights: Iterable[float], total: float = 1) -> list[float]:
+def normalised(weights: Iterable[float]) -> list[float]:
     weights = list(weights)
-    scale = total / (sum(weights) or 1)
-    return [weight * scale for weight in weights]
+    total = sum(weights) or 1
+    return [weight / total for weight in weights]
 
 
-def _chance(rate: float, runs: int, fails: range) -> float:
-    return sum(math.comb(runs, count) * rate**count * (1 - rate) ** (runs - count) for count in fails)
+def shares_from_logs(logs: Sequence[float]) -> list[float]:
+    largest = max(logs)
+    return normalised(math.exp(log - largest) for log in logs)
 
 
-class _Rates:
-    def __init__(self, rates: Iterable[float]) -> None:
-        self.rates = list(rates)
-        self._logs = [(math.log(rate), math.log1p(-rate)) for rate in self.rates]
-        self._chances = [
-            [_chance(rate, runs, range(*fails)) for rate in self.rates]
-            for runs, bins in _BINS.items()
-            for fails in pairwise([*bins, runs + 1])
-        ]
-
-    def likelihoods(self, fails: int, runs: int) -> tuple[list[float], float]:
-        """Of each rate, as shares of the largest; and the log of that."""
-        passes = runs - fails
-        logs = [fails * of_fail + passes * of_pass for of_fail, of_pass in self._logs]
-        top = max(logs)
-        return [math.exp(log - top) for log in logs], top
-
-    def forecast(self, beliefs: list[float]) -> list[float]:
-        """For each of RUNS_AHEAD, the chance of each bin of fails. Then the entropy of each."""
-        chances = [sum(map(mul, beliefs, row)) for row in self._chances]
-        return chances + _entropies(chances)
+def log_or_minus_infinity(value: float) -> float:
+    return math.log(value) if value > 0 else -math.inf
 
 
-def _entropies(chances: Sequence[float]) -> list[float]:
-    terms = [chance * math.log(chance) if chance > 0 else 0 for chance in chances]
-    return [-sum(terms[start:stop]) for start, stop in pairwise(_OFFSETS)]
+def _clean_prior() -> list[float]:
+    """Good code seldom fails, so this falls as the rate rises."""
+    weights = [(1 - rate) ** 2 for rate in RATES if rate <= _MOST_CLEAN_RATE]
+    weights[0] *= _NEVER_WEIGHT_IF_CLEAN
+    return normalised(weights)
 
 
-_clean, _faulty, _same = _Rates(_CLEAN), _Rates(_FAULTY), _Rates(_SAME)
-_SAME_PRIOR = _normalised(_SAME.values(), _NO_CHANGE_SHARE)
-_BY_CLEAN = [
-    _normalised(
-        (weight * (_odds(high) >= _LEAST_ODDS_RATIO * _odds(low)) for high, weight in _FAULTY.items()),
-        share * (1 - _NO_CHANGE_SHARE),
-    )
-    for low, share in zip(_CLEAN, _normalised(_CLEAN.values()), strict=True)
+def _first_faulty_index(clean_rate: float) -> int:
+    least_odds = max(_LEAST_ODDS_RATIO * odds_of(clean_rate), odds_of(_LEAST_FAULTY_RATE))
+    return bisect_left(RATES, least_odds, key=odds_of)
+
+
+# Clean rate i goes with the faulty rates from _FIRST_FAULTY[i] on, and faulty rate j with the first
+# _CLEAN_COUNT[j] clean ones. The prior of such a pair is _CLEAN_FACTORS[i] * _FAULTY_FACTORS[j].
+_CLEAN_PRIOR = _clean_prior()
+_FIRST_FAULTY = [_first_faulty_index(rate) for rate in RATES[: len(_CLEAN_PRIOR)]]
+_CLEAN_COUNT = [bisect_left(_FIRST_FAULTY, index + 1) for index in range(len(RATES))]
+_FAULTY_FACTORS = [1] * (len(RATES) - 1) + [_ALWAYS_WEIGHT_IF_FAULTY]
+_CLEAN_FACTORS = [
+    prior / sum(_FAULTY_FACTORS[first:]) for prior, first in zip(_CLEAN_PRIOR, _FIRST_FAULTY, strict=True)
 ]
-_BY_FAULTY = list(zip(*_BY_CLEAN, strict=True))
+_SAME_PRIOR = normalised([_NEVER_WEIGHT_IF_NO_CHANGE, *[1] * (len(RATES) - 2), _ALWAYS_WEIGHT_IF_NO_CHANGE])
+_OUTLOOKS = Outlooks(RATES)
 
 
-class Tally(NamedTuple):
-    fails: int
-    runs: int
+class _Side(NamedTuple):
+    """The verdicts on one side of a change, weighed. Both lists are in units of exp(log_unit)."""
+
+    by_own_rate: list[float]  # the prior's factor times the likelihood
+    by_other_rate: list[float]  # for each rate of the other side, the sum of those that go with it
+    log_unit: float
+
+
+@lru_cache(_SIDES_REMEMBERED)
+def _clean_side(tally: Tally) -> _Side:
+    likelihoods, log_unit = tally.likelihoods()
+    weights = list(map(mul, _CLEAN_FACTORS, likelihoods))
+    sum_before = list(accumulate(weights, initial=0.0))
+    return _Side(weights, [sum_before[count] for count in _CLEAN_COUNT], log_unit)
+
+
+@lru_cache(_SIDES_REMEMBERED)
+def _faulty_side(tally: Tally) -> _Side:
+    likelihoods, log_unit = tally.likelihoods()
+    weights = list(map(mul, _FAULTY_FACTORS, likelihoods))
+    sum_from = list(accumulate(reversed(weights)))[::-1]
+    return _Side(weights, [sum_from[first] for first in _FIRST_FAULTY], log_unit)
+
+
+def log_likelihood_of_change(clean: Tally, faulty: Tally) -> float:
+    """Of a change with these verdicts on its sides, averaged over the pairs of rates."""
+    clean_side = _clean_side(clean)
+    faulty_side = _faulty_side(faulty)
+    likelihood = sum(map(mul, clean_side.by_own_rate, faulty_side.by_other_rate))
+    return log_or_minus_infinity(likelihood) + clean_side.log_unit + faulty_side.log_unit
 
 
 class Belief:
-    """`faulty` has, for each cell, the verdicts that fall on the faulty side if the change is there."""
+    """`faulty` has, for each part, the verdicts that fall on the faulty side if the change is there.
+
+    Attributes:
+        parts, no_change: The belief in each hypothesis. Together they come to 1.
+        log_likelihood_of_change: That of all the verdicts, given that there is a change somewhere.
+    """
 
     def __init__(self, weights: Sequence[float], faulty: Sequence[Tally], total: Tally) -> None:
-        same, top = _same.likelihoods(*total)
-        self._same = list(map(mul, same, _SAME_PRIOR))
-        no_change = top + math.log(sum(self._same))
-        scale = math.log(sum(weights) or 1)
-        self._sides = []
-        ceilings = []
-        for weight, (fails, runs) in zip(weights, faulty, strict=True):
-            low, low_top = _clean.likelihoods(total.fails - fails, total.runs - runs)
-            high, high_top = _faulty.likelihoods(fails, runs)
-            self._sides.append((low, high))
-            ceilings.append(math.log(weight) - scale + low_top + high_top if weight > 0 else -math.inf)
-        logs, best = [-math.inf] * len(weights), no_change
-        for cell in sorted(range(len(weights)), key=ceilings.__getitem__, reverse=True):
-            if ceilings[cell] < best - _NEGLIGIBLE:
-                break
-            if share := sum(self._clean_rates(cell)):
-                logs[cell] = ceilings[cell] + math.log(share)
-                best = max(best, logs[cell])
-        *self.cells, self.no_change = _normalised(math.exp(log - best) for log in (*logs, no_change))
+        self._faulty = faulty
+        self._clean = [total.minus(tally) for tally in faulty]
 
-    def rates(self, cell: int) -> tuple[float, float]:
-        """The mean fail rates on the clean side and the faulty side, if the change is in `cell`."""
+        likelihoods, log_unit = total.likelihoods()
+        self._by_same_rate = list(map(mul, _SAME_PRIOR, likelihoods))
+        log_of_no_change = math.log(_NO_CHANGE_PRIOR * sum(self._by_same_rate)) + log_unit
+
+        logs = []
+        for part, prior in enumerate(normalised(weights)):
+            log_likelihood = log_likelihood_of_change(self._clean[part], faulty[part])
+            logs.append(log_or_minus_infinity(prior) + log_likelihood)
+        self.log_likelihood_of_change = _log_of_sum(logs)
+
+        log_prior_of_change = math.log1p(-_NO_CHANGE_PRIOR)
+        logs = [log + log_prior_of_change for log in logs]
+        *self.parts, self.no_change = shares_from_logs([*logs, log_of_no_change])
+
+    def mean_rates(self, part: int) -> tuple[float, float]:
+        """The fail rates on the clean side and the faulty side, if the change is in `part`."""
+        clean, faulty = self._beliefs_in_rates(part)
+        return sum(map(mul, clean, RATES)), sum(map(mul, faulty, RATES))
+
+    def outlooks(self, part: int) -> tuple[Outlook, Outlook]:
+        """Of a clean node and a faulty one, if the change is in `part`."""
+        clean, faulty = self._beliefs_in_rates(part)
+        return _OUTLOOKS.given(clean), _OUTLOOKS.given(faulty)
+
+    def outlook_if_no_change(self) -> Outlook:
+        return _OUTLOOKS.given(normalised(self._by_same_rate))
+
+    def _beliefs_in_rates(self, part: int) -> tuple[list[float], list[float]]:
+        clean = _clean_side(self._clean[part])
+        faulty = _faulty_side(self._faulty[part])
         return (
-            sum(map(mul, _normalised(self._clean_rates(cell)), _clean.rates)),
-            sum(map(mul, _normalised(self._faulty_rates(cell)), _faulty.rates)),
+            normalised(map(mul, clean.by_own_rate, faulty.by_other_rate)),
+            normalised(map(mul, faulty.by_own_rate, clean.by_other_rate)),
         )
 
-    def gains(
-        self, cells: Sequence[int], shares: Sequence[tuple[float, ...]]
-    ) -> list[tuple[float, list[float]]]:
-        """For each probe, its chance to fail, and what each of RUNS_AHEAD would tell of the change's place.
 
-        A probe is given as the share of each of `cells` that puts it on the faulty side. Other cells are
-        taken to be ruled out.
-        """
-        no_change, *masses = _normalised([self.no_change, *(self.cells[cell] for cell in cells)])
-        if_clean = [[no_change * each for each in _same.forecast(_normalised(self._same))]]
-        differences = []
-        for cell, mass in zip(cells, masses, strict=True):
-            clean = [mass * each for each in _clean.forecast(_normalised(self._clean_rates(cell)))]
-            faulty = _faulty.forecast(_normalised(self._faulty_rates(cell)))
-            if_clean.append(clean)
-            differences.append([mass * one - other for one, other in zip(faulty, clean, strict=True)])
-        mixed: list[float] = list(map(sum, zip(*if_clean, strict=True)))
-        found = {}
-        previous: Sequence[float] = [0] * len(cells)
-        for row in sorted(shares):  # in a line, each then differs from the last in a cell or two
-            for old, new, difference in zip(previous, row, differences, strict=True):
-                if old != new:
-                    mixed = [
-                        total + (new - old) * each for total, each in zip(mixed, difference, strict=True)
-                    ]
-            previous = row
-            found[row] = mixed[1], list(map(sub, _entropies(mixed), mixed[_OFFSETS[-1] :]))
-        return [found[row] for row in shares]
-
-    def _clean_rates(self, cell: int) -> list[float]:
-        low, high = self._sides[cell]
-        return [each * sum(map(mul, priors, high)) for each, priors in zip(low, _BY_CLEAN, strict=True)]
-
-    def _faulty_rates(self, cell: int) -> list[float]:
-        low, high = self._sides[cell]
-        return [each * sum(map(mul, priors, low)) for each, priors in zip(high, _BY_FAULTY, strict=True)]
+def _log_of_sum(logs: Sequence[float]) -> float:
+    largest = max(logs, default=-math.inf)
+    if largest == -math.inf:
+        return largest
+    return largest + math.log(sum(math.exp(log - largest) for log in logs))

@@ -1,142 +1,168 @@
-"""What the belief of a flaky search amounts to: whether it has an answer, and which."""
+"""When a search with a flaky test has its answer, and which."""
 
-import heapq
-from operator import add
-
-from costsearch._search.direction import Reply
 from costsearch._search.evidence import Evidence
-from costsearch._search.planners.flaky.belief import Belief, Tally
+from costsearch._search.planners.flaky.assessment import SURE_OF_CONTRADICTION, Assessment, Doubt
+from costsearch._search.planners.flaky.belief import Belief, log_likelihood_of_change, shares_from_logs
+from costsearch._search.planners.flaky.guards import LOOKED_FOR, STARK, rules_out, shows_change
+from costsearch._search.planners.flaky.information import Outlook
+from costsearch._search.planners.flaky.rates import Tally
 from costsearch._search.result import Finding, Status
-from costsearch._search.spaces.partition import Cells
+from costsearch._search.spaces.partition import Partition
 
-# A test that fits no hypothesis may never settle one. The least change that is looked for takes far fewer.
-MOST_VERDICTS = 20_000
-_RUNS_AT_EACH_END = 8  # before "no change" is believed
-_SURE_OF_REVERSAL = 0.99
+# Before "no change" is believed. It lets a change the wrong way round show itself.
+_RUNS_AT_EACH_END = 8
+# With no end, a probe stays within four doublings of a place where a stark change may be. Plain doubling has
+# then had five passes from there on, which is just enough to rule out that half of the runs fail.
+_DOUBLINGS_PAST_DOUBT = 4
+_RISK_OF_OVERSHOOT = 0.05
 
 
-class Reading:
-    """`checks` has the runs that each end still needs before the belief is taken at its word."""
+class FlakyAssessment(Assessment):
+    def __init__(self, evidence: Evidence, partition: Partition, confidence: float) -> None:
+        fails = evidence.counts["fail"]
+        runs = fails + evidence.counts["pass"]
+        self._total = Tally(fails.total(), runs.total())
+        # For each part, the verdicts that fall on each side if the change is there.
+        self._late = list(map(Tally, partition.late_totals(fails), partition.late_totals(runs)))
+        early = [self._total.minus(late) for late in self._late]
+        self._clean, self._faulty = evidence.direction.by_reply(early, self._late)
 
-    def __init__(self, evidence: Evidence, cells: Cells, confidence: float) -> None:
-        self._evidence, self._cells, self._confidence = evidence, cells, confidence
-        fails, passes = evidence.counts["fail"], evidence.counts["pass"]
-        self._total = Tally(fails.total(), fails.total() + passes.total())
-        late_fails = cells.late_totals(fails)
-        self._late = list(map(Tally, late_fails, map(add, late_fails, cells.late_totals(passes))))
-        self.belief = Belief(cells.weights, self._side(is_late=evidence.direction.late_fails), self._total)
-        self.checks: dict[int, int] = {}
-        self._hidden: list[int] = []  # the cells that skips keep from being told apart
-        self._false_end: int | None = None  # one that was stated to be early, and behaves as a late one
-        self.status = self._decide()
+        self._belief = Belief(partition.weights, self._faulty, self._total)
+        self._doubt = Doubt(self._belief.parts, self._belief.no_change)
+        self._ceiling = evidence.space.size
+        super().__init__(evidence, partition, confidence, self._belief.parts)
 
-    def leaders(self, count: int) -> list[tuple[float, int, int]]:
-        """The likeliest answers, as (belief, node, cell)."""
-        answers = (
-            (belief * share, node, cell)
-            for cell, belief in enumerate(self.belief.cells)
-            if belief
-            for node, share in self._cells.leaders(cell, count)
-        )
-        return heapq.nlargest(count, answers, key=lambda answer: answer[0])
+    def doubt(self) -> Doubt:
+        return self._doubt
+
+    def may_probe(self, node: int) -> bool:
+        return node <= self._ceiling
+
+    def outlooks(self, part: int) -> tuple[Outlook, Outlook]:
+        return self._evidence.direction.by_side(*self._belief.outlooks(part))
+
+    def outlook_if_no_change(self) -> Outlook:
+        return self._belief.outlook_if_no_change()
 
     def finding(self) -> Finding:
-        evidence, cells, belief = self._evidence, self._cells, self.belief
+        evidence = self._evidence
         tested = [*+evidence.counts["pass"], *+evidence.counts["fail"]]
+        if self._false_end is not None:
+            return Finding("contradicted", conflict=(self._false_end, self._false_end))
         if self.status == "contradicted":
-            nodes = tested if self._false_end is None else [self._false_end]
-            return Finding("contradicted", conflict=(min(nodes), max(nodes)))
-        leaders = self.leaders(1)
-        if self.status in ("all_pass", "all_fail") or not leaders:
-            rate = self._total.fails / (self._total.runs or 1)
-            found = Finding(self.status, confidence=belief.no_change, rates=(rate, rate))
-            if self.status not in ("all_pass", "all_fail"):
-                return found._replace(suspects=evidence.space.suspects(evidence.bracket))
-            if (self.status == "all_pass") == evidence.direction.late_fails:
-                return found._replace(early=max(tested))
-            return found._replace(late=min(tested))
-        [(confidence, late, cell)] = leaders
-        beliefs = (
-            [float(each in self._hidden) for each in range(len(belief.cells))]
-            if self._hidden
-            else belief.cells
-        )
-        suspects = cells.suspects(beliefs, self._confidence * sum(beliefs))
-        early, rates = cells.before(cell, late), belief.rates(cell)
-        stated = [node for node in evidence.untested_bounds if node in (early, late)]
-        rates = rates if evidence.direction.late_fails else (rates[1], rates[0])
-        return Finding(self.status, early, late, stated, suspects, confidence=confidence, rates=rates)
+            return Finding("contradicted", conflict=(min(tested), max(tested)))
 
-    def _side(self, is_late: bool) -> list[Tally]:
-        fails, runs = self._total
-        return self._late if is_late else [Tally(fails - late.fails, runs - late.runs) for late in self._late]
+        rate = self._total.rate
+        no_change = Finding(self.status, confidence=self._belief.no_change, rates=(rate, rate))
+        if self.status in ("all_pass", "all_fail"):
+            if self._all_look_late():
+                return no_change._replace(late=min(tested))
+            return no_change._replace(early=max(tested))
+
+        leaders = self.leaders(1)
+        if not leaders:
+            return no_change._replace(suspects=evidence.space.suspects(evidence.bracket))
+        rates = evidence.direction.by_side(*self._belief.mean_rates(leaders[0].part))
+        return self._finding_of_change(leaders[0])._replace(rates=rates)
 
     def _decide(self) -> Status:
-        evidence, cells, belief = self._evidence, self._cells, self.belief
-        early_ends, late_ends = cells.ends()
-        unseen = [cell for cell in {*self._unseen(True), *self._unseen(False)} if not cells.can_split(cell)]
-        best = max(range(len(belief.cells)), key=belief.cells.__getitem__, default=None)
-        status: Status = "searching"
-        if belief.no_change + sum(belief.cells[cell] for cell in unseen) >= self._confidence:
-            self._require(early_ends + late_ends, _RUNS_AT_EACH_END)
-            status = "searching" if self.checks else self._no_change()
-        elif best is not None and belief.cells[best] >= self._confidence and not cells.can_split(best):
-            status = self._change(best)
+        invisible = {*self._one_sided(is_late=True), *self._one_sided(is_late=False)}
+        invisible = {part for part in invisible if not self._partition.can_split(part)}
+        if self._belief.no_change + sum(self.beliefs[part] for part in invisible) >= self._confidence:
+            status = self._confirm_no_change(invisible)
+        elif (part := self._sure_part()) is not None:
+            status = self._confirm_change(part)
         else:
-            self._require([node for node in evidence.space.first_probes if not evidence.is_blocked(node)], 1)
-        return "ambiguous" if status == "searching" and len(evidence.verdicts) >= MOST_VERDICTS else status
+            self._require(self._evidence.space.first_probes, 1)
+            status = "searching"
+        if status == "searching":
+            self._hold_back()
+        return status
 
-    def _unseen(self, is_late: bool) -> list[int]:
-        """The cells that put every testable node on this side, and so look just like no change."""
-        ends = self._cells.ends()[0 if is_late else 1]
-        cells = [
-            cell for cell, late in enumerate(self._late) if late.runs == (self._total.runs if is_late else 0)
-        ]
-        return [
-            cell for cell in cells if all(self._cells.late_shares(end, [cell]) == (is_late,) for end in ends)
-        ]
+    def _confirm_change(self, part: int) -> Status:
+        if shows_change(self._belief.log_likelihood_of_change, self._total, 1 - self._confidence):
+            return self._status_of_change(part)
+        self._doubt = Doubt(self._doubt.parts, no_change=1)  # as much as all the parts together
+        return "searching"
 
-    def _change(self, cell: int) -> Status:
-        if not self._cells.is_settled(cell):
-            self._hidden = [cell]
-            return "ambiguous"
-        # Weights alone can make a cell likely, so each bound must also have shown its own side's verdict.
-        evidence = self._evidence
-        [(late, _)] = self._cells.leaders(cell, 1)
-        exempt = self._cells.other_ends(cell)  # `_checked` sees to those
-        for node, is_late in ((self._cells.before(cell, late), False), (late, True)):
-            reply: Reply = "fail" if is_late == evidence.direction.late_fails else "pass"
-            if node is None or node in exempt or evidence.is_blocked(node):
-                continue
-            if not evidence.counts[reply][node]:
-                self.checks[node] = 1
+    def _confirm_no_change(self, invisible: set[int]) -> Status:
+        risk = 1 - self._confidence
+        standing = []
+        for part, faulty in enumerate(self._faulty):
+            if part not in invisible and not rules_out(LOOKED_FOR, faulty, self._total, risk):
+                standing.append(part)
+        if standing:
+            self._insist_on(standing)
+            return "searching"
+
+        self._require(self._partition.ends().nodes, _RUNS_AT_EACH_END)
         if self.checks:
             return "searching"
-        return self._checked(cell) if evidence.checks_ends else "found"
-
-    def _checked(self, cell: int) -> Status:
-        """A branch may fail for a reason older than its fork, which no cell stands for."""
-        evidence = self._evidence
-        faulty = self._side(is_late=evidence.direction.late_fails)[cell]
-        sign = 1 if evidence.direction.late_fails else -1
-        for end in self._cells.other_ends(cell):
-            runs = evidence.runs(end)
-            if_late = Tally(faulty.fails + sign * evidence.counts["fail"][end], faulty.runs + sign * runs)
-            early, late = Belief([1, 1], [faulty, if_late], self._total).cells
-            if late >= _SURE_OF_REVERSAL * (early + late):
-                self._false_end = end
-                return "contradicted"
-            if not runs or early < self._confidence * (early + late):
-                self.checks[end] = 1
-        return "searching" if self.checks else "found"
-
-    def _no_change(self) -> Status:
-        evidence, total = self._evidence, self._total
-        reversal = Belief(self._cells.weights, self._side(is_late=not evidence.direction.late_fails), total)
-        if 1 - reversal.no_change >= _SURE_OF_REVERSAL:
+        reversal = Belief(self._partition.weights, faulty=self._clean, total=self._total)
+        if shows_change(reversal.log_likelihood_of_change, self._total, 1 - SURE_OF_CONTRADICTION):
             return "contradicted"
-        self._hidden = self._unseen(is_late=bool(total.fails) == evidence.direction.late_fails)
-        return "ambiguous" if self._hidden or not total.runs else "all_fail" if total.fails else "all_pass"
+        self._hidden = self._one_sided(is_late=self._all_look_late())
+        if self._hidden or not self._total.runs:
+            return "ambiguous"
+        return "all_fail" if self._total.fails else "all_pass"
 
-    def _require(self, nodes: list[int], runs: int) -> None:
-        self.checks = {node: runs - done for node in nodes if (done := self._evidence.runs(node)) < runs}
+    def _hold_back(self) -> None:
+        """Where sizes have no end, keeps a few lucky verdicts from leading far past the change."""
+        doubling_limit = self._evidence.ceiling
+        if doubling_limit >= self._evidence.space.size:
+            return
+        part = self._first_stark_change()
+        if part is None:
+            return
+        ceiling = self._partition.ceiling_past(part, _DOUBLINGS_PAST_DOUBT)
+        if ceiling is not None and ceiling < doubling_limit:
+            self._ceiling = ceiling
+            self._insist_on([part])
+
+    def _first_stark_change(self) -> int | None:
+        """The first part past which half of the runs, or more, may well look late."""
+        late_fails = self._evidence.direction.late_fails
+        total = self._total if late_fails else self._total.reversed()
+        for part, tally in enumerate(self._late):
+            late = tally if late_fails else tally.reversed()
+            if not rules_out(STARK, late, total, _RISK_OF_OVERSHOOT):
+                return part
+        return None
+
+    def _insist_on(self, parts: list[int]) -> None:
+        """Gives these parts as much weight in the next choice as all the hypotheses had together."""
+        weights = list(self._doubt.parts)
+        for part in parts:
+            weights[part] += 1 / len(parts)
+        self._doubt = self._doubt._replace(parts=weights)
+
+    def _one_sided(self, is_late: bool) -> list[int]:
+        """The parts that put every testable node on this side, and so look just like no change."""
+        ends = self._partition.ends()
+        furthest = ends.early if is_late else ends.late
+        late_runs = self._total.runs if is_late else 0
+        late_share = 1 if is_late else 0
+        parts = [part for part, late in enumerate(self._late) if late.runs == late_runs]
+        if furthest is None:
+            return parts
+        shares = self._partition.late_shares(furthest, parts)
+        return [part for part, share in zip(parts, shares, strict=True) if share == late_share]
+
+    def _all_look_late(self) -> bool:
+        """With no change, a test that fails at all is said to fail everywhere."""
+        return self._evidence.direction.is_late("fail" if self._total.fails else "pass")
+
+    def _has_looked(self, node: int, is_late: bool) -> bool:
+        direction = self._evidence.direction
+        reply = direction.late if is_late else direction.early
+        return self._evidence.counts[reply][node] > 0
+
+    def _chance_end_is_late(self, end: int, part: int) -> float:
+        evidence = self._evidence
+        own = Tally(evidence.counts["fail"][end], evidence.runs(end))
+        logs = []
+        for late in (self._late[part], self._late[part].plus(own)):
+            clean, faulty = evidence.direction.by_reply(self._total.minus(late), late)
+            logs.append(log_likelihood_of_change(clean, faulty))
+        _, chance_late = shares_from_logs(logs)
+        return chance_late

@@ -10,7 +10,8 @@ from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Conclusion, Space
 from costsearch._search.spaces.git.bracket import Ancestry
 from costsearch._search.spaces.git.commits import Commits, history_of
-from costsearch._search.spaces.git.partition import GraphCells
+from costsearch._search.spaces.git.partition import CommitPartition
+from costsearch._search.spaces.partition import Coverage
 from costsearch._search.spaces.prices import PriceList
 from costsearch._search.spaces.stage import Ladder, ListedWeights, Stage
 
@@ -59,10 +60,8 @@ class CommitSpace(Space[Ancestry]):
             tip = max(bracket.suspects - passed_over, default=None)
             chain = [] if tip is None else bracket.chain(tip)
 
-    def cells(
-        self, stated: Ancestry, probed: Sequence[int], blocked: Sequence[int], top_early: int | None
-    ) -> GraphCells:
-        return GraphCells(self, stated, probed, blocked)
+    def partition(self, stated: Ancestry, coverage: Coverage) -> CommitPartition:
+        return CommitPartition(self, stated, coverage)
 
     def check_holds(self, earlier: Collection[Any]) -> None:
         """A wider range may list the same commits in another order."""

@@ -1,106 +1,130 @@
-"""The cells of a history: the suspects that the same probed commits descend from."""
+"""The parts of a history: the suspects that the same probed commits descend from."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from costsearch._search.spaces.base import Space
 from costsearch._search.spaces.git.bracket import Ancestry
-from costsearch._search.spaces.partition import SPLITTERS_PER_CELL, Cells
+from costsearch._search.spaces.partition import SPLITTERS_PER_PART, Coverage, Ends, Number, Partition
 from costsearch._search.spaces.stage import Ladder, ListedWeights, Stage
 
 
-class GraphCells(Cells):
-    def __init__(
-        self, space: Space[Ancestry], stated: Ancestry, probed: Sequence[int], blocked: Sequence[int]
-    ) -> None:
-        self._space, self._stated, self._blocked = space, stated, blocked
-        self._closed = {*blocked, *probed}
-        self._bits = {node: 1 << index for index, node in enumerate(probed)}
-        descendants = [0] * space.size  # for each node, a bit for each probed one that descends from it
-        for node in reversed(range(space.size)):
-            descendants[node] |= self._bits.get(node, 0)
-            for parent in stated.history.parents[node]:
-                descendants[parent] |= descendants[node]
-        members: dict[int, list[int]] = {}
-        for node in sorted(stated.suspects):
-            members.setdefault(descendants[node], []).append(node)
-        self._masks, self._members = list(members), list(members.values())
-        self._cell_of = {node: cell for cell, nodes in enumerate(self._members) for node in nodes}
+class CommitPartition(Partition):
+    """Each probed node has a bit, and a part's *mask* has the bits of those that descend from it."""
+
+    def __init__(self, space: Space[Ancestry], stated: Ancestry, coverage: Coverage) -> None:
+        self._space = space
+        self._stated = stated
+        self._parents = stated.history.parents
+        self._blocked = coverage.blocked
+        self._closed = {*coverage.blocked, *coverage.probed}  # these split nothing further
+        self._bits = {node: 1 << index for index, node in enumerate(coverage.probed)}
+
+        members_by_mask = self._suspects_by_mask()
+        self._masks = list(members_by_mask)
+        self._members = list(members_by_mask.values())
+        self._part_of = {node: part for part, nodes in enumerate(self._members) for node in nodes}
         self.weights = [len(nodes) for nodes in self._members]
-        self._holds: dict[int, Counter[int]] = {}  # for each splitter, how many of each cell it descends from
+
         self._splitters: dict[int, list[int]] = {}
+        self._ancestors: dict[int, Counter[int]] = {}  # for each splitter, how many it has in each part
 
-    def late_totals(self, counts: Mapping[int, int]) -> list[int]:
-        return [sum(counts[node] for node, bit in self._bits.items() if mask & bit) for mask in self._masks]
+    def late_totals(self, amounts: Mapping[int, Number]) -> list[Number]:
+        by_bit = [(bit, amounts.get(node, 0)) for node, bit in self._bits.items()]
+        return [sum(amount for bit, amount in by_bit if mask & bit) for mask in self._masks]
 
-    def late_shares(self, node: int, cells: Sequence[int]) -> tuple[float, ...]:
+    def late_shares(self, node: int, parts: Sequence[int]) -> tuple[float, ...]:
         if node in self._bits:
-            return tuple(1 if self._masks[cell] & self._bits[node] else 0 for cell in cells)
-        if node in self._holds:
-            return tuple(self._holds[node][cell] / self.weights[cell] for cell in cells)
-        return (1 if node == self._stated.late else 0,) * len(cells)
+            return tuple(1 if self._masks[part] & self._bits[node] else 0 for part in parts)
+        if node in self._ancestors:
+            return tuple(self._ancestors[node][part] / self.weights[part] for part in parts)
+        if node == self._stated.late:
+            return (1,) * len(parts)
+        return (0,) * len(parts)
 
-    def splitters(self, cell: int) -> list[int]:
-        if cell not in self._splitters:
-            self._splitters[cell] = self._sampled(cell)
-        return self._splitters[cell]
+    def splitters(self, part: int) -> list[int]:
+        if part not in self._splitters:
+            self._splitters[part] = self._sample(part)
+        return self._splitters[part]
 
-    def can_split(self, cell: int) -> bool:
-        return next(self._tips(cell), None) is not None
+    def can_split(self, part: int) -> bool:
+        return self._latest_splitter(part) is not None
 
-    def is_settled(self, cell: int) -> bool:
-        return self.weights[cell] == 1
+    def is_settled(self, part: int) -> bool:
+        return len(self._members[part]) == 1
 
-    def ends(self) -> tuple[list[int], list[int]]:
-        *earlies, late = self._stated.vouchers
-        testable = [node for node in earlies if node not in self._blocked]
-        return testable[-1:], [late] * (late not in self._blocked)
+    def ends(self) -> Ends:
+        *early_ends, late_end = self._stated.vouchers
+        testable = [node for node in early_ends if node not in self._blocked]
+        return Ends(
+            early=testable[-1] if testable else None,
+            late=None if late_end in self._blocked else late_end,
+        )
 
-    def other_ends(self, cell: int) -> list[int]:
-        stated, [answer] = self._stated, self._members[cell]
-        parents = set(stated.history.parents[answer]) - stated.suspects
-        return sorted({stated.cleared_by[parent] for parent in parents} - {*self.ends()[0], *self._blocked})
+    def other_ends(self, part: int) -> list[int]:
+        [answer] = self._members[part]
+        cleared_parents = set(self._parents[answer]) - self._stated.suspects
+        vouchers = {self._stated.cleared_by[parent] for parent in cleared_parents}
+        return sorted(vouchers - {self.ends().early, *self._blocked})
 
-    def leaders(self, cell: int, count: int) -> list[tuple[int, float]]:
-        return [(node, 1 / self.weights[cell]) for node in self._members[cell][:count]]
+    def leaders(self, part: int, count: int) -> list[tuple[int, float]]:
+        return [(node, 1 / self.weights[part]) for node in self._members[part][:count]]
 
-    def before(self, cell: int, answer: int) -> int | None:
-        return next(iter(self._stated.history.parents[answer]), None)
+    def before(self, part: int, answer: int) -> int | None:
+        parents = self._parents[answer]
+        return parents[0] if parents else None
 
     def suspects(self, beliefs: Sequence[float], least: float) -> Sequence[Any]:
+        belief_in_each = [belief / weight for belief, weight in zip(beliefs, self.weights, strict=True)]
         nodes = []
-        for cell in sorted(range(len(beliefs)), key=lambda cell: -beliefs[cell] / self.weights[cell]):
-            if least <= 0 or not beliefs[cell]:
+        wanted = least
+        for part in sorted(range(len(beliefs)), key=belief_in_each.__getitem__, reverse=True):
+            if wanted <= 0 or not beliefs[part]:
                 break
-            needed = int(least / beliefs[cell] * self.weights[cell]) + 1 if least < beliefs[cell] else None
-            nodes += self._members[cell][: needed if self.can_split(cell) else None]
-            least -= beliefs[cell]
+            members = self._members[part]
+            if wanted < beliefs[part] and self.can_split(part):
+                members = members[: int(wanted / belief_in_each[part]) + 1]
+            nodes += members
+            wanted -= beliefs[part]
         return tuple(map(self._space.label, sorted(nodes)))
 
-    def _tips(self, cell: int) -> Iterator[int]:
-        """Its open members, latest first, but for one that descends from all the others."""
-        *others, last = self._members[cell]
-        if last not in self._closed and others:
-            with_children = {
-                parent for node in self._members[cell] for parent in self._stated.history.parents[node]
-            }
-            if not with_children.issuperset(others):
-                yield last
-        yield from (node for node in reversed(others) if node not in self._closed)
+    def _suspects_by_mask(self) -> dict[int, list[int]]:
+        masks = [0] * self._space.size
+        for node in reversed(range(self._space.size)):  # children come before their parents
+            masks[node] |= self._bits.get(node, 0)
+            for parent in self._parents[node]:
+                masks[parent] |= masks[node]
+        by_mask: dict[int, list[int]] = {}
+        for node in sorted(self._stated.suspects):
+            by_mask.setdefault(masks[node], []).append(node)
+        return by_mask
 
-    def _sampled(self, cell: int) -> list[int]:
-        """From the chain below its latest open member."""
-        tip = next(self._tips(cell), None)
+    def _latest_splitter(self, part: int) -> int | None:
+        """Any open member splits the part, but for one that descends from all the others."""
+        *others, last = self._members[part]
+        if last not in self._closed:
+            with_children = {parent for node in self._members[part] for parent in self._parents[node]}
+            if not with_children.issuperset(others):
+                return last
+        return next((node for node in reversed(others) if node not in self._closed), None)
+
+    def _sample(self, part: int) -> list[int]:
+        """Picks splitters from the chain below the latest one, and counts the ancestors of each."""
+        tip = self._latest_splitter(part)
         if tip is None:
             return []
-        chain = [node for node in self._stated.chain(tip) if self._cell_of[node] == cell]
-        steps = [Counter(map(self._cell_of.__getitem__, nodes)) for nodes in self._stated.brought_in(chain)]
-        stage = Stage(Ladder.of(chain), ListedWeights([step[cell] for step in steps]), self._space.prices)
-        places = stage.sample(range(len(chain)), SPLITTERS_PER_CELL, stage.places_of(self._blocked))
-        held: Counter[int] = Counter()
+        chain = [node for node in self._stated.chain(tip) if self._part_of[node] == part]
+        brought_in = [
+            Counter(self._part_of[node] for node in nodes) for nodes in self._stated.brought_in(chain)
+        ]
+        weights = ListedWeights([by_part[part] for by_part in brought_in])
+        stage = Stage(Ladder.of(chain), weights, self._space.prices)
+        places = stage.sample(range(len(chain)), SPLITTERS_PER_PART, stage.places_of(self._blocked))
+
+        ancestors: Counter[int] = Counter()
         for place in range(places[-1] + 1):
-            held.update(steps[place])
+            ancestors.update(brought_in[place])
             if place in places:
-                self._holds[chain[place]] = held.copy()
+                self._ancestors[chain[place]] = ancestors.copy()
         return [chain[place] for place in places]

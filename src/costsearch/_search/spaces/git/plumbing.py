@@ -49,7 +49,7 @@ class HistoryReader:
         boundary = dict.fromkeys(
             parent for parents in inside.values() for parent in parents if parent not in inside
         )
-        old_by_base = {}
+        old_by_base: dict[str, str] = {}
         for old in olds:
             if old not in boundary:
                 old_by_base |= dict.fromkeys(self._merge_bases(old, new, name), old)

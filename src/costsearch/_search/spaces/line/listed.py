@@ -14,7 +14,8 @@ from costsearch._problem import Bisection, model_of, position_of
 from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Conclusion, Space
 from costsearch._search.spaces.line.bracket import Bounds
-from costsearch._search.spaces.line.partition import LineCells
+from costsearch._search.spaces.line.partition import LinePartition
+from costsearch._search.spaces.partition import Coverage
 from costsearch._search.spaces.stage import EvenWeights, Ladder, ListedWeights, Stage, Weights, between
 
 _LEAST_PRIOR = 1e-3  # as a share of the mean
@@ -53,10 +54,8 @@ class BisectionSpace(Space[Bounds]):
     def stages(self, bracket: Bounds, blocked: Sequence[int]) -> Iterator[Stage]:
         yield Stage(Ladder([range(bracket.lo, bracket.hi)]), self._weights(bracket), self.prices)
 
-    def cells(
-        self, stated: Bounds, probed: Sequence[int], blocked: Sequence[int], top_early: int | None
-    ) -> LineCells:
-        return LineCells(self, self._priors, stated, probed, blocked, self.size)
+    def partition(self, stated: Bounds, coverage: Coverage) -> LinePartition:
+        return LinePartition(self, self._priors, stated, coverage)
 
     def check_holds(self, earlier: Collection[Any]) -> None:
         try:

@@ -15,7 +15,8 @@ from costsearch._problem import Staged
 from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Conclusion, Space
 from costsearch._search.spaces.line.bracket import Bounds
-from costsearch._search.spaces.line.partition import LineCells
+from costsearch._search.spaces.line.partition import LinePartition
+from costsearch._search.spaces.partition import Coverage
 from costsearch._search.spaces.prices import PriceList, PriceRule, read_price
 from costsearch._search.spaces.stage import EvenWeights, Ladder, Stage, Weights, between, open_runs
 
@@ -168,14 +169,12 @@ class SizeSpace(Space[Bounds]):
             is_priced_lazily=True,
         )
 
-    def cells(
-        self, stated: Bounds, probed: Sequence[int], blocked: Sequence[int], top_early: int | None
-    ) -> LineCells:
+    def partition(self, stated: Bounds, coverage: Coverage) -> LinePartition:
         weights: Weights = EvenWeights()
         if self._is_open(stated) or self._precision:
             power = _TAIL_POWER if self._is_open(stated) else _NEARLY_FLAT_POWER
             weights = _Tail(self, -1, Ladder([range(self.size)]), power)
-        return LineCells(self, weights, stated, probed, blocked, self.ceiling(stated, blocked, top_early))
+        return LinePartition(self, weights, stated, coverage)
 
     def ceiling(self, bracket: Bounds, blocked: Sequence[int], top_early: int | None) -> int:
         if not self._is_open(bracket):

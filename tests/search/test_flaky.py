@@ -3,14 +3,13 @@
 import math
 import random
 import shutil
-from itertools import product
 
 import pytest
 from histories import branching, descendants, write
 
 import costsearch as cs
 from costsearch import SKIP
-from costsearch._search.planners.flaky import belief, stopping
+from costsearch._search.planners.flaky import assessment
 
 pytestmark = pytest.mark.once
 SURE = cs.Flaky(confidence=0.999)
@@ -19,6 +18,25 @@ SURE = cs.Flaky(confidence=0.999)
 def failing(before, after, is_after, seed=0):
     chance = random.Random(seed).random
     return lambda candidate: chance() >= (after if is_after(candidate) else before)
+
+
+GRID = [0.0005, *(math.sin(k * math.pi / 42) ** 2 for k in range(1, 21)), 0.9995]
+
+
+def shares_of(weights):
+    return {key: weight / sum(weights.values()) for key, weight in weights.items()}
+
+
+def prior_of_each_pair_of_rates():
+    """As docs/methods/flaky.md states it."""
+    clean = {rate: (1 - rate) ** 2 for rate in GRID if rate <= 0.76}
+    clean[GRID[0]] *= 1.5
+    priors = {}
+    for low, prior in shares_of(clean).items():
+        faulty = {high: 1 for high in GRID if high >= 0.045 and high * (1 - low) >= 1.8 * low * (1 - high)}
+        faulty[GRID[-1]] = 2
+        priors |= {(low, high): prior * share for high, share in shares_of(faulty).items()}
+    return priors
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -37,12 +55,12 @@ def test_the_belief_is_bayes_rule_over_every_culprit_and_pair_of_rates(seed):
     floor = 1e-3 * sum(weights) / n
     share = {c: (weights[c] + floor) / sum(weight + floor for weight in weights[1:]) for c in range(1, n)}
     joint = dict.fromkeys(share, 0)
-    for c, (i, low), (j, high) in product(share, enumerate(belief._CLEAN), enumerate(belief._FAULTY)):
-        rates = (low, high) if find == "first_fail" else (high, low)
-        joint[c] += share[c] * belief._BY_CLEAN[i][j] * likelihood(lambda k, c=c, r=rates: r[k >= c])
-    same = sum(
-        p * likelihood(lambda _, r=r: r) for r, p in zip(belief._SAME, belief._SAME_PRIOR, strict=True)
-    )
+    for c in share:
+        for (low, high), prior in prior_of_each_pair_of_rates().items():
+            rates = (low, high) if find == "first_fail" else (high, low)
+            joint[c] += 0.95 * share[c] * prior * likelihood(lambda k, c=c, r=rates: r[k >= c])
+    weights_if_same = dict.fromkeys(GRID, 1) | {GRID[0]: 20, GRID[-1]: 10}
+    same = 0.05 * sum(p * likelihood(lambda _, r=r: r) for r, p in shares_of(weights_if_same).items())
     wanted = {c: weight / (same + sum(joint.values())) for c, weight in joint.items()}
     assert dict(search.odds(n)) == pytest.approx(wanted)
 
@@ -96,7 +114,7 @@ def test_a_list_in_the_wrong_order_is_contradicted():
 
 
 def test_a_test_that_fits_nothing_still_ends(monkeypatch):
-    monkeypatch.setattr(stopping, "MOST_VERDICTS", 12)
+    monkeypatch.setattr(assessment, "MOST_VERDICTS", 12)
     result = cs.Search(cs.Bisection(30), flaky=SURE).run(failing(0.3, 0.4, (9).__le__))
     assert (result.status, len(result.probes)) == ("ambiguous", 12)
 

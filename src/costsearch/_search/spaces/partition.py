@@ -63,6 +63,10 @@ class Partition(ABC):
         """The stated early nodes that its answer rests on, and that are not among the `ends`."""
         return []
 
+    def is_other_end(self, node: int) -> bool:
+        """Whether some part may rest on it. No part can make it late, so its verdicts are weighed apart."""
+        return False
+
     def ceiling_past(self, part: int, doublings: int) -> int | None:
         """Among sizes with no end, the node this many doublings past the part. Otherwise None."""
         return None

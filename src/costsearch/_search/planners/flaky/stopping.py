@@ -1,5 +1,7 @@
 """When a search with a flaky test has its answer, and which."""
 
+from collections import Counter
+
 from costsearch._search.evidence import Evidence
 from costsearch._search.planners.flaky.assessment import SURE_OF_CONTRADICTION, Assessment, Doubt
 from costsearch._search.planners.flaky.belief import Belief, log_likelihood_of_change, shares_from_logs
@@ -19,8 +21,8 @@ _RISK_OF_OVERSHOOT = 0.05
 
 class FlakyAssessment(Assessment):
     def __init__(self, evidence: Evidence, partition: Partition, confidence: float) -> None:
-        fails = evidence.counts["fail"]
-        runs = fails + evidence.counts["pass"]
+        fails = _without_other_ends(evidence.counts["fail"], partition)
+        runs = fails + _without_other_ends(evidence.counts["pass"], partition)
         self._total = Tally(fails.total(), runs.total())
         # For each part, the verdicts that fall on each side if the change is there.
         self._late = list(map(Tally, partition.late_totals(fails), partition.late_totals(runs)))
@@ -36,7 +38,7 @@ class FlakyAssessment(Assessment):
         return self._doubt
 
     def may_probe(self, node: int) -> bool:
-        return node <= self._ceiling
+        return node <= self._ceiling and not self._partition.is_other_end(node)
 
     def outlooks(self, part: int) -> tuple[Outlook, Outlook]:
         return self._evidence.direction.by_side(*self._belief.outlooks(part))
@@ -160,9 +162,14 @@ class FlakyAssessment(Assessment):
     def _chance_end_is_late(self, end: int, part: int) -> float:
         evidence = self._evidence
         own = Tally(evidence.counts["fail"][end], evidence.runs(end))
+        total = self._total.plus(own)
         logs = []
         for late in (self._late[part], self._late[part].plus(own)):
-            clean, faulty = evidence.direction.by_reply(self._total.minus(late), late)
+            clean, faulty = evidence.direction.by_reply(total.minus(late), late)
             logs.append(log_likelihood_of_change(clean, faulty))
         _, chance_late = shares_from_logs(logs)
         return chance_late
+
+
+def _without_other_ends(counts: Counter[int], partition: Partition) -> Counter[int]:
+    return Counter({node: count for node, count in counts.items() if not partition.is_other_end(node)})

@@ -68,6 +68,9 @@ class CommitPartition(Partition):
         vouchers = {self._stated.cleared_by[parent] for parent in cleared_parents}
         return sorted(vouchers - {self.ends().early, *self._blocked})
 
+    def is_other_end(self, node: int) -> bool:
+        return node in self._stated.vouchers and node not in self.ends().nodes
+
     def leaders(self, part: int, count: int) -> list[tuple[int, float]]:
         return [(node, 1 / self.weights[part]) for node in self._members[part][:count]]
 

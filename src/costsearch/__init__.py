@@ -14,6 +14,7 @@ __all__ = [
     "Flaky",
     "Forecast",
     "Game",
+    "Metric",
     "Node",
     "Result",
     "Search",
@@ -38,7 +39,18 @@ TYPE_CHECKING = False  # type checkers take it as true, and importing `typing` i
 if TYPE_CHECKING:
     from costsearch._errors import TooLargeError
     from costsearch._problem import Bisection, Game
-    from costsearch._search import SKIP, Commits, Figures, Flaky, Forecast, Result, Search, Sizes, Skip
+    from costsearch._search import (
+        SKIP,
+        Commits,
+        Figures,
+        Flaky,
+        Forecast,
+        Metric,
+        Result,
+        Search,
+        Sizes,
+        Skip,
+    )
     from costsearch._solve import cost_table, greedy, midpoint, money_amounts, solve
     from costsearch._strategy import Node, Step, Strategy
     from costsearch._table import CostTable

@@ -1,4 +1,6 @@
-"""The package's one exception, and the limits that raise it."""
+"""The package's one exception, the limits that raise it, and errors that name an argument."""
+
+from typing import NamedTuple, TypeVar
 
 from costsearch._pickles import public
 
@@ -19,6 +21,33 @@ class TooLargeError(ValueError):
     """
 
 
+_Error = TypeVar("_Error", bound=Exception)
+
+
+class Argument(NamedTuple):
+    """The name of an argument in a message. The commands word it as their own option."""
+
+    name: str
+    value: str | None = None
+
+    def __str__(self) -> str:
+        return self.name if self.value is None else f"{self.name}={self.value!r}"
+
+
+MAX_MEMORY = Argument("max_memory")
+
+
+def worded(kind: type[_Error], *pieces: str | Argument) -> _Error:
+    """An error whose message is these pieces, and which keeps them apart for `pieces_of`."""
+    error = kind("".join(map(str, pieces)))
+    vars(error)["_pieces"] = pieces
+    return error
+
+
+def pieces_of(error: BaseException) -> tuple[str | Argument, ...]:
+    return getattr(error, "_pieces", (str(error),))
+
+
 def check_explicit(count: int, subject: str, way_out: str) -> None:
     if count > MOST_EXPLICIT:
         raise TooLargeError(f"{subject} takes at most {MOST_EXPLICIT:,} candidates, not {count:,}; {way_out}")
@@ -26,10 +55,12 @@ def check_explicit(count: int, subject: str, way_out: str) -> None:
 
 def check_memory(need: int, limit: int, subject: str, way_out: str) -> None:
     if need > limit:
-        raise TooLargeError(
-            f"{subject} needs {describe_bytes(need)}, but max_memory is {describe_bytes(limit)}; "
-            f"raise max_memory, or {way_out}"
-        )
+        raise out_of_memory(f"{subject} needs {describe_bytes(need)}", limit, way_out)
+
+
+def out_of_memory(need: str, limit: int, way_out: str) -> TooLargeError:
+    is_limit = f" is {describe_bytes(limit)}; raise "
+    return worded(TooLargeError, f"{need}, but ", MAX_MEMORY, is_limit, MAX_MEMORY, f", or {way_out}")
 
 
 def describe_bytes(count: int) -> str:

@@ -29,6 +29,10 @@ def show(value: object) -> str:
     return " ".join(_SHORT.repr(value).splitlines())
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def read_count(name: str, value: Any, least: int = 1) -> int:
     if type(value) is not int:
         try:

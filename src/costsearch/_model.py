@@ -49,6 +49,7 @@ class Model:
     free_hit: bool = False
     open_ended: bool = False  # a bisection: "none fails" is one more outcome
     none_weight: float | None = None
+    max_fails: int | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:  # leaves the cached buffers out
         return Model, tuple(getattr(self, field.name) for field in fields(self))

@@ -1,10 +1,11 @@
 """The two problems. Their input is checked and copied here, once."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from operator import eq
-from typing import Any, Generic, NoReturn, SupportsFloat, SupportsIndex, TypeAlias, cast, overload
+from typing import Any, Generic, NoReturn, SupportsFloat, SupportsIndex, TypeAlias, overload
 
 from costsearch._inputs import as_floats, read_candidates, read_column, read_flag, read_number, show
 from costsearch._model import Column, Constant, Model, largest, length
@@ -13,6 +14,8 @@ from costsearch._types import ArrayLike, Candidate, Candidate_co
 
 Candidates: TypeAlias = SupportsIndex | Iterable[Any] | ArrayLike
 PerCandidate: TypeAlias = SupportsFloat | Iterable[Any] | Mapping[Any, Any] | Callable[[Candidate], Any]
+
+_OWN_VALUE = object()  # as a cost: each candidate costs its own value
 
 
 class Problem(Generic[Candidate_co]):
@@ -219,17 +222,8 @@ class Bisection(Problem[Candidate_co]):
         weights: PerCandidate | None = None,
         none_weight: SupportsFloat | None = None,
     ) -> None:
-        if isinstance(cost, Model):  # from bisection_of()
-            super().__init__(cast(Sequence[Any], candidates), cost)
-            return
         labels = read_candidates(candidates)
-        passing = failing = read_column("cost", cost, labels)
-        if fail_cost is not None and fail_cost is not cost:
-            failing = read_column("fail_cost", fail_cost, labels)
-            if type(passing[0]) is not type(failing[0]):
-                passing, failing = as_floats("cost", passing), as_floats("fail_cost", failing)
-            if same_items(passing, failing):
-                failing = passing
+        passing, failing = _read_prices(cost, "fail_cost", fail_cost, labels)
         model = Model(
             passing,
             failing,
@@ -242,7 +236,14 @@ class Bisection(Problem[Candidate_co]):
 
 def bisection_of(candidates: Sequence[Candidate], model: Model) -> Bisection[Candidate]:
     """A Bisection that takes a range or tuple, and an open-ended model, as they are: nothing is checked."""
-    return Bisection(candidates, cast(Any, model))
+    bisection: Bisection[Candidate] = Bisection.__new__(Bisection)
+    Problem.__init__(bisection, candidates, model)
+    return bisection
+
+
+def with_prices(problem: Bisection[Candidate], cost: Any, fail_cost: Any) -> Bisection[Candidate]:
+    passing, failing = _read_prices(cost, "fail_cost", fail_cost, problem.candidates)
+    return bisection_of(problem.candidates, replace(problem._model, passing=passing, failing=failing))
 
 
 def model_of(problem: Problem) -> Model:
@@ -278,6 +279,20 @@ def same_items(first: Sequence[Any], second: Sequence[Any]) -> bool:
     if type(first) is type(second):
         return first == second
     return length(first) == length(second) and all(map(eq, first, second))
+
+
+def _read_prices(cost: Any, second_name: str, second: Any, labels: Sequence[Any]) -> tuple[Column, Column]:
+    """The passing and failing prices. Both are integers or both floats, and equal ones share a column."""
+    passing = _own_values(labels) if cost is _OWN_VALUE else read_column("cost", cost, labels)
+    if second is None or second is cost:
+        return passing, passing
+    failing = read_column(second_name, second, labels)
+    if type(passing[0]) is not type(failing[0]):
+        passing = as_floats("cost", passing)
+        failing = as_floats(second_name, failing)
+    if same_items(passing, failing):
+        return passing, passing
+    return passing, failing
 
 
 def _read_weights(weights: PerCandidate | None, labels: Sequence[Any]) -> Column:

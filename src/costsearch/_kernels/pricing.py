@@ -45,11 +45,11 @@ class WeightedPricing(NamedTuple):
 
     def lower_charge(self, guess: int, weight_before: float) -> float:
         """What the outcomes up to the guess's own pay for it, if those before it weigh `weight_before`."""
-        charge: float
+        failing: float = self.failing[guess]
+        passing: float = self.passing[guess]
+        weight: float = self.weights[guess]
         if not self.hit_pays:
-            charge = self.failing[guess] * weight_before
-        elif self.is_two_price_game:
-            charge = self.failing[guess] * weight_before + self.passing[guess] * self.weights[guess]
-        else:
-            charge = self.failing[guess] * (weight_before + self.weights[guess])
-        return charge
+            return failing * weight_before
+        if self.is_two_price_game:
+            return failing * weight_before + passing * weight
+        return failing * (weight_before + weight)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from costsearch import _kernels
 from costsearch._choosers import Listed
-from costsearch._errors import MOST_EXPLICIT, TooLargeError, check_explicit, describe_bytes
+from costsearch._errors import MOST_EXPLICIT, TooLargeError, check_explicit, out_of_memory
 from costsearch._kernels import Report
 from costsearch._methods import interval, uniform
 from costsearch._methods._base import NO_LIMIT, Limits, Solution
@@ -63,10 +63,8 @@ def _search(model: Model, limits: Limits, report: Report, most_steps: int) -> So
             *prices, model.has_one_price, model.free_hit, most_steps, allowance, report
         )
     except _kernels.OverMemoryLimit:
-        raise TooLargeError(
-            f"the frontier method needs more than max_memory, {describe_bytes(limits.memory)}, for these "
-            f"{model.n:,} prices; raise max_memory, or {way_out}"
-        ) from None
+        need = f"the frontier method needs more memory for these {model.n:,} prices"
+        raise out_of_memory(need, limits.memory, way_out) from None
     return None if found is None else Solution(Listed(found[1]), finite(found[0]))
 
 

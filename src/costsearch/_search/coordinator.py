@@ -7,23 +7,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from costsearch._search.evidence import Evidence, Probe, Verdict
-from costsearch._search.planners.base import Planner
-from costsearch._search.planners.flaky.planner import FlakyPlanner
-from costsearch._search.planners.flaky.stopping import FlakyAssessment
-from costsearch._search.planners.reliable import ReliablePlanner
-from costsearch._search.settings import Searchable, Settings, dump_searchable, functions_of
-from costsearch._search.spaces.prices import is_live
+from costsearch._errors import Argument, pieces_of, worded
+from costsearch._search.events import Probe, Verdict
+from costsearch._search.evidence import Evidence
+from costsearch._search.planners import planner_for
+from costsearch._search.settings import Settings
+from costsearch._search.spaces.searchable import Searchable, dump_searchable, has_live_prices
 from costsearch._search.storage.journal import Journal
 
 
 class Coordinator:
-    def __init__(self, setup: Settings, journal: Journal | None) -> None:
-        asked = Evidence(setup)
-        self._journal, self._is_saved = journal, journal is None
-        if journal:
-            dump_searchable(setup.problem)  # refuses labels that a journal cannot hold
-        self._take((journal and self._resumed(journal, asked.settings)) or asked)
+    def __init__(self, settings: Settings) -> None:
+        self._journal: Journal | None = None
+        self._is_saved = True  # whether the journal, if any, has the present settings
+        self._take(Evidence(settings))
+
+    def resume(self, journal: Journal, stored: Evidence | None) -> None:
+        """Keeps the search in `journal` from now on. `stored` is what that holds."""
+        dump_searchable(self.evidence.settings.problem)  # refuses labels that a journal cannot hold
+        self._journal = journal
+        self._is_saved = False
+        if stored:
+            self._take_restated(journal, stored)
 
     @contextmanager
     def holding(self, *, briefly: bool) -> Iterator[None]:
@@ -37,42 +42,44 @@ class Coordinator:
             yield
 
     def start(self, probe: Probe) -> None:
-        if journal := self._saved():
+        if journal := self._saved_journal():
             journal.write_probe(self.evidence, probe)
         self.evidence.running.append(probe)
 
     def cancel(self, node: int) -> None:
-        if journal := self._saved():
-            journal.write("cancel", candidate=self.evidence.label(node))
+        if journal := self._saved_journal():
+            journal.write("cancel", {"candidate": self.evidence.label(node)})
         self.evidence.cancel(node)
 
     def add(self, verdict: Verdict) -> None:
-        if journal := self._saved():
+        verdict = self.evidence.billed(verdict)
+        if journal := self._saved_journal():
             journal.write_verdict(self.evidence, verdict)
         self.evidence.add(verdict)
         self.planner.follow(verdict)
 
     def undo(self) -> None:
         self.evidence.check_undo()
-        if journal := self._saved():
-            journal.write("undo")
+        if journal := self._saved_journal():
+            journal.write("undo", {})
         self.evidence.undo()
         self._take(self.evidence)
 
     def reprice(self, problem: Searchable) -> None:
-        if problem != self.evidence.settings.problem:
-            if journal := self._saved():
-                journal.write_prices(problem)
-        elif not any(map(is_live, functions_of(problem))):
+        is_new = problem != self.evidence.settings.problem
+        if not is_new and not has_live_prices(problem):
             return
+        if is_new and (journal := self._saved_journal()):
+            journal.write_prices(problem)
         self.evidence.reprice(problem)
         self._take(self.evidence)
 
     def save(self, notes: dict[str, Any]) -> None:
         known = self.evidence.notes
         changed = {name: note for name, note in notes.items() if name not in known or known[name] != note}
-        if (journal := self._saved()) and changed:
-            journal.write("notes", notes=changed)
+        journal = self._saved_journal()
+        if journal and changed:
+            journal.write("notes", {"notes": changed})
         known |= changed
 
     def __getstate__(self) -> dict[str, Any]:
@@ -83,53 +90,46 @@ class Coordinator:
         self._take(self.evidence)
 
     def _take(self, evidence: Evidence) -> None:
-        self.evidence, self.planner = evidence, _planner_for(evidence)
+        self.planner = planner_for(evidence)
+        self.evidence = evidence
 
-    def _saved(self) -> Journal | None:
-        """The journal, with the present setup in it."""
+    def _saved_journal(self) -> Journal | None:
+        """The journal, with the present settings in it."""
         if self._journal and not self._is_saved:
-            self._journal.write_setup(self.evidence.settings)
+            self._journal.write_settings(self.evidence.settings)
             self._is_saved = True
         return self._journal
 
-    def _resumed(self, journal: Journal, asked: Settings) -> Evidence | None:
-        """The journal's events under the setup now asked for. None if it has none."""
-        stored = journal.read(asked.problem)
-        if stored is None:
-            return None
+    def _take_restated(self, journal: Journal, stored: Evidence) -> None:
+        """Takes the journal's events, under the settings that are now asked for."""
         try:
-            setup = asked.resuming(stored.settings)
-            _check_direction(stored, setup)
-            evidence = stored.restated(setup)
+            settings = self.evidence.settings.resuming(stored.settings)
+            _check_direction(stored, settings)
+            evidence = stored.restated(settings)
         except ValueError as error:
-            raise ValueError(f"{journal.name}: {error}") from None
+            raise worded(ValueError, f"{journal.name}: ", *pieces_of(error)) from None
         self._is_saved = evidence.settings == stored.settings
-        return evidence
+        self._take(evidence)
 
     def _catch_up(self, journal: Journal) -> None:
-        """A setup that is not yet saved stands. Otherwise the journal's does."""
-        setup = self.evidence.settings
+        """Settings that are not yet saved stand. Otherwise the journal's do."""
         try:
-            evidence = journal.read(setup.problem) if self._is_saved else self._resumed(journal, setup)
-            if evidence is None and self._is_saved:
+            stored = journal.read(self.evidence.settings.problem)
+            if self._is_saved and stored is None:
                 raise ValueError(f"{journal.name} was emptied during the search")
+            if stored and self._is_saved:
+                self._take(stored)
+            elif stored:
+                self._take_restated(journal, stored)
         except BaseException:
             journal.forget()
             raise
-        if evidence:
-            self._take(evidence)
 
 
-def _planner_for(evidence: Evidence) -> Planner:
-    flaky = evidence.settings.flaky
-    return FlakyPlanner(evidence, FlakyAssessment, flaky.confidence) if flaky else ReliablePlanner(evidence)
-
-
-def _check_direction(stored: Evidence, setup: Settings) -> None:
+def _check_direction(stored: Evidence, settings: Settings) -> None:
     """Only a search that has come to nothing may turn round: otherwise `find` was left out by mistake."""
-    if setup.find != stored.settings.find and stored.verdicts:
-        status = _planner_for(stored).finding().status
-        if status not in ("contradicted", "all_pass", "all_fail"):
-            raise ValueError(
-                f"it is a search with find={stored.settings.find!r}; ask for that, or use a new journal"
-            )
+    if settings.find == stored.settings.find or not stored.verdicts:
+        return
+    if planner_for(stored).finding().status not in ("contradicted", "all_pass", "all_fail"):
+        find = Argument("find", stored.settings.find)
+        raise worded(ValueError, "it is a search with ", find, "; ask for that, or use a new journal")

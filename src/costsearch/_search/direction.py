@@ -3,10 +3,11 @@
 A candidate is *early* if it comes before the change that is looked for, and otherwise *late*.
 """
 
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Literal, NamedTuple, TypeAlias, TypeVar, get_args
 
 Reply: TypeAlias = Literal["pass", "fail", "skip"]
 Find: TypeAlias = Literal["first_fail", "first_pass"]
+REPLIES: tuple[Reply, ...] = get_args(Reply)
 
 _T = TypeVar("_T")
 
@@ -18,6 +19,10 @@ class Direction(NamedTuple):
     @property
     def late_fails(self) -> bool:
         return self.late == "fail"
+
+    @property
+    def order_in_words(self) -> str:
+        return f"candidates {self.early} first and then {self.late}"
 
     def is_late(self, reply: Reply) -> bool:
         return reply == self.late

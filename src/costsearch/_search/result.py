@@ -1,11 +1,12 @@
 """What a search hands back, and the verdict that is neither pass nor fail."""
 
 import enum
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Final, Generic, Literal, NamedTuple, NoReturn, TypeAlias
 
-from costsearch._inputs import read_flag, show
+from costsearch._inputs import counted, read_flag, read_number, show
 from costsearch._model import length
 from costsearch._pickles import public
 from costsearch._search.direction import Reply
@@ -14,6 +15,7 @@ from costsearch._types import Candidate
 
 Status: TypeAlias = Literal["searching", "found", "all_pass", "all_fail", "ambiguous", "contradicted"]
 PlanKind: TypeAlias = Literal["exact", "greedy", "binary", "staged", "steering", "grinding", "flaky"]
+_SHOWN_FIELDS = ("last_pass", "first_fail", "last_fail", "first_pass", "contradiction", "confidence", "ratio")
 
 
 @public
@@ -51,6 +53,19 @@ def read_reply(name: str, verdict: object) -> Reply:
         raise TypeError(f"{name} must be True, False or SKIP, not {show(verdict)}") from None
 
 
+def read_reading(name: str, value: object) -> float:
+    try:
+        reading = read_number(name, value)
+        is_usable = 0 < float(reading) < math.inf
+    except TypeError:
+        raise TypeError(f"{name} must be a reading, which is a number, or SKIP, not {show(value)}") from None
+    except (ValueError, OverflowError):
+        is_usable = False
+    if not is_usable:
+        raise ValueError(f"{name} must be a reading that is finite and above 0, not {show(value)}")
+    return reading
+
+
 @public
 @dataclass(frozen=True, repr=False)
 class Result(Generic[Candidate]):
@@ -68,6 +83,12 @@ class Result(Generic[Candidate]):
         paid: The total at the prices of the moment when each probe started.
         durations: The seconds that each probe took, or None where that is not known.
         confidence, rates: With `flaky`, the belief in the answer, and the fail rates before and after it.
+            A `metric` gives the confidence too.
+        ratio: With a `metric`, the estimated reading after the change over that before it. Like the
+            three below, it is otherwise None.
+        readings: For each probe, the reading of its candidate and that of the reference, or None for a skip.
+        ends_ratio: The reading of the late end over that of the early one, once they have been compared.
+        unexplained: The ranges to search next, as (early, late), if the change found is only part of that.
 
     Example:
         >>> import costsearch as cs
@@ -90,6 +111,10 @@ class Result(Generic[Candidate]):
     durations: tuple[float | None, ...] = field(default=(), compare=False)
     confidence: float | None = None
     rates: tuple[float, float] | None = None
+    ratio: float | Any = None
+    readings: tuple[tuple[float, float] | None, ...] | Any = None
+    ends_ratio: float | Any = None
+    unexplained: tuple[tuple[Candidate, Candidate], ...] | Any = None
 
     def __post_init__(self) -> None:
         if self.paid is None:
@@ -100,10 +125,13 @@ class Result(Generic[Candidate]):
         self.__post_init__()
 
     def __repr__(self) -> str:
-        names = "last_pass", "first_fail", "last_fail", "first_pass", "contradiction", "confidence"
-        parts = [f"{name}={show(value)}" for name in names if (value := getattr(self, name)) is not None]
-        for number, noun in ((length(self.suspects), "suspect"), (len(self.probes), "probe")):
-            parts.append(f"{number:,} {noun}{'s' * (number != 1)}")
+        parts = []
+        for name in _SHOWN_FIELDS:
+            value = getattr(self, name)
+            if value is not None:
+                parts.append(f"{name}={show(value)}")
+        parts.append(counted(length(self.suspects), "suspect"))
+        parts.append(counted(len(self.probes), "probe"))
         return f"<Result: {self.status}, {', '.join(parts)}, spent={show(self.spent)}>"
 
 
@@ -159,3 +187,6 @@ class Finding(NamedTuple):
     conflict: tuple[int, int] | None = None
     confidence: float | None = None
     rates: tuple[float, float] | None = None
+    ratio: float | None = None
+    ends_ratio: float | None = None
+    unexplained: Sequence[tuple[int, int]] = ()

@@ -1,16 +1,14 @@
 """Keeps probes going: in the caller's thread, on threads of its own, or on any executor."""
 
-import time
-from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+import concurrent.futures
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from typing import Any, Protocol
 
 from costsearch._inputs import show
-from costsearch._search.result import read_reply
+from costsearch._search.trial import Outcome, Trial
 
-Test = Callable[[Any], Any]
-Failures = tuple[type[BaseException], ...]
-_WAKE_SECONDS = 0.5  # on Windows, Ctrl-C does not break into a wait
+# On Windows, Ctrl-C does not break into a wait. Nor does a future that its executor cancels as it shuts down.
+_WAKE_SECONDS = 0.5
 
 
 class Driven(Protocol):
@@ -21,80 +19,113 @@ class Driven(Protocol):
 
     def ask(self, count: int = 1) -> tuple[Any, ...]: ...
 
-    def tell(self, candidate: Any, verdict: Any, *, duration: float | None = None) -> None: ...
+    def tell(self, candidate: Any, verdict: Any, *, duration: float, reference_reading: float | None = None) -> None: ...
 
     def cancel(self, candidate: Any) -> None: ...
 
 
-def run_probes(search: Driven, test: Test, failures: Failures, jobs: int, executor: Executor | None) -> None:
+def run_probes(search: Driven, trial: Trial, jobs: int, executor: Executor | None) -> None:
     if executor is not None:
-        _run_on(executor, search, test, failures, jobs)
+        _Pool(executor, search, trial, jobs).run()
     elif jobs > 1:
-        threads = ThreadPoolExecutor(jobs, thread_name_prefix="costsearch")
-        try:
-            _run_on(threads, search, test, failures, jobs)
-        except Exception:
-            threads.shutdown()
-            raise
-        except BaseException:  # Ctrl-C does not wait for the probes that have started
-            threads.shutdown(wait=False)
-            raise
-        threads.shutdown()
+        _run_on_threads(search, trial, jobs)
     else:
         while asked := search.ask():
-            _tell(search, asked[0], *timed(test, failures, asked[0]))
+            [candidate] = asked
+            _tell(search, candidate, trial.run(candidate, trial.draw_order()))
 
 
-def timed(test: Test, failures: Failures, candidate: Any) -> tuple[Any, float]:
-    """Runs where the test runs, so that time in a queue is not counted."""
-    start = time.perf_counter()
+def _run_on_threads(search: Driven, trial: Trial, jobs: int) -> None:
+    threads = ThreadPoolExecutor(jobs, thread_name_prefix="costsearch")
     try:
-        verdict = test(candidate)
-    except failures:
-        verdict = False
-    return verdict, time.perf_counter() - start
-
-
-def _run_on(executor: Executor, search: Driven, test: Test, failures: Failures, jobs: int) -> None:  # noqa: C901
-    """After an error it starts nothing more, and keeps the verdicts of the probes that had started."""
-    futures: dict[Future[tuple[Any, float]], Any] = {}
-    errors: list[Exception] = []
-
-    def collect(future: Future[tuple[Any, float]]) -> None:
-        candidate = futures.pop(future)
-        try:
-            _tell(search, candidate, *future.result())
-        except Exception as error:
-            errors.append(error)
-
-    try:
-        while True:
-            needless = search.needless
-            for future, candidate in list(futures.items()):
-                if (errors or candidate in needless) and future.cancel():
-                    del futures[future]
-                    search.cancel(candidate)
-            try:
-                for candidate in (
-                    search.ask(jobs - len(futures)) if not errors and len(futures) < jobs else ()
-                ):
-                    futures[executor.submit(timed, test, failures, candidate)] = candidate
-            except Exception as error:
-                errors.append(error)
-            if not futures:
-                break
-            while not (done := wait(futures, _WAKE_SECONDS, FIRST_COMPLETED).done):
-                pass
-            for future in [future for future in futures if future in done]:
-                collect(future)
+        _Pool(threads, search, trial, jobs).run()
     finally:
-        for future in list(futures):
+        threads.shutdown(wait=False)  # only Ctrl-C leaves a probe going, and it does not wait for that
+    threads.shutdown()
+
+
+class _Pool:
+    """After an error it starts nothing more, and keeps the verdicts of the probes that had started."""
+
+    def __init__(self, executor: Executor, search: Driven, trial: Trial, jobs: int) -> None:
+        self._executor = executor
+        self._search = search
+        self._trial = trial
+        self._jobs = jobs
+        self._candidates: dict[Future[Outcome], Any] = {}
+        self._errors: list[Exception] = []
+
+    def run(self) -> None:
+        try:
+            self._fill()
+            while self._candidates:
+                wait(self._candidates, _WAKE_SECONDS, FIRST_COMPLETED)
+                if self._collect_done():
+                    self._withdraw_unwanted()
+                    self._fill()
+        except BaseException:
+            self._abandon()
+            raise
+        if self._errors:
+            raise self._errors[0]
+
+    def _fill(self) -> None:
+        room = self._jobs - len(self._candidates)
+        if self._errors or not room:
+            return
+        unsent = []
+        try:
+            unsent = list(self._search.ask(room))
+            while unsent:
+                future = self._executor.submit(self._trial.run, unsent[0], self._trial.draw_order())
+                self._candidates[future] = unsent.pop(0)
+        except Exception as error:
+            self._errors.append(error)
+            for candidate in unsent:
+                self._search.cancel(candidate)
+            self._withdraw_unwanted()
+
+    def _collect_done(self) -> bool:
+        """Returns whether any was."""
+        done = [future for future in self._candidates if future.done()]
+        for future in done:
+            self._collect(future)
+        return bool(done)
+
+    def _collect(self, future: Future[Outcome]) -> None:
+        candidate = self._candidates.pop(future)
+        if future.cancelled():
+            self._errors.append(CancelledError(f"the executor cancelled the probe of {show(candidate)}"))
+            return
+        try:
+            _tell(self._search, candidate, future.result())
+        except Exception as error:
+            self._errors.append(error)
+
+    def _withdraw_unwanted(self) -> None:
+        needless = self._search.needless
+        withdraws_all = bool(self._errors) and _cancels_only_unstarted(self._executor)
+        for future, candidate in list(self._candidates.items()):
+            if (withdraws_all or candidate in needless) and future.cancel():
+                del self._candidates[future]
+                self._search.cancel(candidate)
+
+    def _abandon(self) -> None:
+        """Keeps the verdicts that have come in, and waits for no more."""
+        for future in list(self._candidates):
             if not future.cancel() and future.done() and future.exception() is None:
-                collect(future)
-    if errors:
-        raise errors[0]
+                self._collect(future)
 
 
-def _tell(search: Driven, candidate: Any, verdict: Any, seconds: float) -> None:
-    read_reply(f"the result of test({show(candidate)})", verdict)
-    search.tell(candidate, verdict, duration=seconds)
+def _cancels_only_unstarted(executor: Executor) -> bool:
+    """Others, such as Dask's, also cancel a probe that is under way, and its verdict is lost."""
+    return isinstance(executor, ThreadPoolExecutor | concurrent.futures.ProcessPoolExecutor)
+
+
+def _tell(search: Driven, candidate: Any, outcome: Outcome) -> None:
+    if outcome.reference_reading is None:
+        search.tell(candidate, outcome.verdict, duration=outcome.seconds)
+    else:
+        search.tell(
+            candidate, outcome.verdict, duration=outcome.seconds, reference_reading=outcome.reference_reading
+        )

@@ -9,20 +9,23 @@ from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any, Generic, Self, SupportsFloat
 
-from costsearch._inputs import read_count, read_number, show
-from costsearch._model import finite
+from costsearch._inputs import counted, read_count, read_number, show
 from costsearch._pickles import public
 from costsearch._problem import Bisection, Staged
 from costsearch._search.coordinator import Coordinator
 from costsearch._search.direction import Find
+from costsearch._search.dispatcher import Dispatcher
+from costsearch._search.events import Readings, Verdict
 from costsearch._search.evidence import Evidence
+from costsearch._search.noise import Flaky, Metric
 from costsearch._search.planners.base import Planner
-from costsearch._search.result import Forecast, PlanKind, Result, Skip, read_reply
+from costsearch._search.result import SKIP, Forecast, PlanKind, Result, Skip, read_reading, read_reply
 from costsearch._search.runner import run_probes
-from costsearch._search.settings import Flaky, Settings, functions_of, repriced
-from costsearch._search.spaces.arithmetic import total
-from costsearch._search.spaces.prices import missing_function
+from costsearch._search.settings import Settings
+from costsearch._search.spaces.searchable import reopened, repriced
 from costsearch._search.storage.journal import Journal
+from costsearch._search.summary import grounded_finding, result_of
+from costsearch._search.trial import PairedTrial, Trial
 from costsearch._types import Candidate, ObjectiveName
 
 Path = str | os.PathLike[str]
@@ -35,13 +38,14 @@ class Search(Generic[Candidate]):
     Args:
         bisection: What is searched: a `Bisection`, a `Commits` or a `Sizes`.
         objective: Whether to make the "expected" or the "worst" cost least.
-        good, bad: Candidates stated to pass and to fail.
+        good, bad: Candidates stated to pass and to fail. For `Commits`, either may be several.
         journal: The path of a file that keeps the verdicts. If it exists, the search resumes from it.
         find: "first_fail", or "first_pass" where the candidates fail up to some point and then pass.
         check_ends: Whether to test what an answer rests on, if nothing has. Default: only for `Commits`.
         untestable: Candidates that are never probed, and stay suspects.
         budget: No probe is started that could take `Result.paid` past it.
         flaky: A `Flaky`, if one verdict cannot be trusted.
+        metric: A `Metric`, if the test gives a number and the search is for a change in it.
 
     Raises:
         TypeError, ValueError: An argument is not as above, or the journal is refused.
@@ -53,7 +57,7 @@ class Search(Generic[Candidate]):
         'c3'
     """
 
-    def __init__(  # noqa: PLR0913
+    def __init__(  # noqa: PLR0913 - the public arguments
         self,
         bisection: Bisection[Candidate] | Staged[Candidate],
         objective: ObjectiveName = "expected",
@@ -66,18 +70,26 @@ class Search(Generic[Candidate]):
         untestable: Iterable[Any] = (),
         budget: SupportsFloat | None = None,
         flaky: Flaky | None = None,
+        metric: Metric | None = None,
     ) -> None:
-        more = {
-            "find": find,
-            "check_ends": check_ends,
-            "untestable": untestable,
-            "budget": budget,
-            "flaky": flaky,
-        }
-        setup = Settings.read(bisection, objective, good, bad, **more)
-        self._coordinator = Coordinator(setup, None if journal is None else Journal(journal))
+        settings = Settings.read(
+            bisection,
+            objective,
+            good=good,
+            bad=bad,
+            find=find,
+            check_ends=check_ends,
+            untestable=untestable,
+            budget=budget,
+            flaky=flaky,
+            metric=metric,
+        )
+        self._coordinator = Coordinator(settings)
+        self._dispatcher = Dispatcher(self._coordinator)
         self._lock = threading.RLock()  # a test on another thread may reprice
-        self._cut_off: list[int] = []  # in flight, but with nobody working on them
+        if journal is not None:
+            file = Journal(journal)
+            self._coordinator.resume(file, file.read(settings.problem))
 
     @classmethod
     def open(cls, journal: Path, *, cost: Any = None, fail_cost: Any = None) -> Self:
@@ -96,27 +108,14 @@ class Search(Generic[Candidate]):
             >>> cs.Search.open("open.jsonl").result.last_pass
             40
         """
-        stored = Journal(journal).read(None)
+        file = Journal(journal)
+        stored = file.read(known=None)
         if stored is None:
             raise ValueError(f"there is no search in {os.fsdecode(journal)!r}")
-        setup = stored.settings
-        problem: Any = setup.problem
-        old_cost, old_fail_cost = functions_of(problem)
-        if cost is not None or fail_cost is not None:
-            if cost is None and old_cost is None:
-                raise ValueError("give cost together with fail_cost")
-            fail_cost = old_fail_cost if fail_cost is None else fail_cost
-            problem = repriced(problem, old_cost if cost is None else cost, fail_cost)
-        for name, price in zip(("cost", "fail_cost"), functions_of(problem), strict=True):
-            if price is missing_function:
-                raise ValueError(
-                    f"the {name} of this search was a function; give it again, as Search.open(..., {name}=)"
-                )
-        return cls(
-            problem,
-            **{name: value for name, value in vars(setup).items() if name != "problem"},
-            journal=journal,
-        )
+        problem: Any = reopened(stored.settings.problem, cost, fail_cost)
+        search = cls(problem, **stored.settings.arguments())
+        search._coordinator.resume(file, stored)
+        return search
 
     @property
     def problem(self) -> Bisection[Candidate] | Any:
@@ -139,9 +138,18 @@ class Search(Generic[Candidate]):
             >>> settings["good"], settings["find"], settings["check_ends"]
             (2, 'first_fail', False)
         """
-        settings = vars(self._evidence.settings) | {"check_ends": self._evidence.checks_ends}
-        del settings["problem"]
-        return settings
+        return self._evidence.settings.arguments() | {"check_ends": self._evidence.checks_ends}
+
+    @property
+    def reference(self) -> Candidate | Any:
+        """With a `metric`, the early end, which is read beside every candidate. Otherwise None.
+
+        Example:
+            >>> import costsearch as cs
+            >>> cs.Search(cs.Bisection(15), good=3, metric=cs.Metric()).reference
+            3
+        """
+        return self._evidence.label(self._evidence.reference)
 
     def next(self) -> Candidate | Any:
         """The candidate to probe, or None when nothing more can be learned. A `pending` one comes first.
@@ -152,7 +160,7 @@ class Search(Generic[Candidate]):
             8
         """
         with self._lock:
-            nodes = self._useful() or self._planner.choose(1, ())
+            nodes = self._dispatcher.useful or self._planner.choose(1, ())
             return self._evidence.label(nodes[0]) if nodes else None
 
     def affords(self, candidate: Candidate) -> bool:
@@ -165,9 +173,9 @@ class Search(Generic[Candidate]):
             (True, False)
         """
         with self._lock:
-            evidence = self._evidence
-            node = evidence.locate("candidate", candidate)
-            return evidence.affords(evidence.probe(node), idle=[node] if evidence.in_flight(node) else [])
+            node = self._locate(candidate)
+            idle = [node] if self._evidence.in_flight(node) else []
+            return self._evidence.affords(self._evidence.probe(node), idle)
 
     def ask(self, count: int = 1) -> tuple[Candidate, ...]:
         """Up to `count` more candidates to probe at once, chosen with the running ones in mind.
@@ -186,24 +194,24 @@ class Search(Generic[Candidate]):
         """
         count = read_count("count", count, least=0)
         with self._writing():
-            evidence = self._evidence
-            self._cancel_needless_cut_off()
-            again = self._cut_off[:count]
-            running = [probe.node for probe in evidence.running]
-            new = self._planner.choose(count - len(again), running) if count > len(again) else []
-            started = [node for node in again if self._start(node, is_again=True)]
-            started += [node for node in new if self._start(node)]
-            return tuple(map(evidence.label, started))
+            return self._labels(self._dispatcher.start(count))
 
     def tell(
-        self, candidate: Candidate, verdict: bool | Skip, *, duration: SupportsFloat | None = None
+        self,
+        candidate: Candidate,
+        verdict: bool | Skip | SupportsFloat,
+        *,
+        duration: SupportsFloat | None = None,
+        reference_reading: SupportsFloat | None = None,
     ) -> None:
         """Records a `verdict` on any `candidate`: True (pass), False (fail) or SKIP. `duration` is seconds.
+
+        With a `metric`, the verdict is SKIP or a reading, and `reference_reading` is the one taken beside it.
 
         Raises:
             ValueError: It contradicts what is known, and nothing changes. If it was running, or checked an
                 end, it is recorded instead, and the status becomes "contradicted".
-            TypeError: The verdict is none of the three.
+            TypeError: The verdict is none of these.
 
         Example:
             >>> import costsearch as cs
@@ -212,14 +220,16 @@ class Search(Generic[Candidate]):
             >>> search.result.suspects
             (1, 2, 3)
         """
-        reply = read_reply("verdict", verdict)
         seconds = None if duration is None else read_number("duration", duration)
+        readings = self._read_readings(verdict, reference_reading)
+        reply = None if readings else read_reply("verdict", verdict)
         with self._writing():
-            evidence = self._evidence
-            node = evidence.locate("candidate", candidate)
-            self._coordinator.add(evidence.verdict(node, reply, seconds))
-            if self._cut_off.count(node) > sum(probe.node == node for probe in evidence.running):
-                self._cut_off.remove(node)
+            if readings:
+                reply = self._planner.judge(readings)
+            assert reply is not None
+            self._dispatcher.finish(
+                Verdict(self._locate(candidate), reply, seconds=seconds, readings=readings)
+            )
 
     def cancel(self, candidate: Candidate) -> None:
         """Gives up the probe of `candidate`, at no charge. `ValueError` if it is not running.
@@ -232,10 +242,10 @@ class Search(Generic[Candidate]):
             ()
         """
         with self._writing():
-            node = self._evidence.locate("candidate", candidate)
+            node = self._locate(candidate)
             if not self._evidence.in_flight(node):
                 raise ValueError(f"candidate {show(candidate)} is not running")
-            self._cancel(node)
+            self._dispatcher.cancel(node)
 
     def undo(self) -> None:
         """Takes back the last verdict. `ValueError` if there is none.
@@ -280,7 +290,7 @@ class Search(Generic[Candidate]):
         """Calls `test(candidate)` until nothing more can be learned, or the budget is spent.
 
         Args:
-            test: Returns True (pass), False (fail) or SKIP.
+            test: Returns True (pass), False (fail) or SKIP. With a `metric`, it returns a reading or SKIP.
             fails_on: Exceptions that are a fail. Any other propagates, and leaves its candidate `pending`.
             jobs: How many probes to keep going. With more than one, they run on threads.
             executor: Where to run them instead. It is not shut down.
@@ -293,20 +303,23 @@ class Search(Generic[Candidate]):
             >>> cs.Search(cs.Bisection(1000)).run(lambda k: k < 321, jobs=4).first_fail
             321
         """
-        if not callable(test):
-            raise TypeError(f"test must be a function of the candidate, not {show(test)}")
-        if not (executor is None or callable(getattr(executor, "submit", None))):
+        if self._evidence.reference is None:
+            trial = Trial(test, fails_on)
+        else:
+            trial = PairedTrial(test, fails_on, self.reference, len(self._evidence.verdicts))
+        if executor is not None and not callable(getattr(executor, "submit", None)):
             raise TypeError(f"executor must be a concurrent.futures.Executor, not {show(executor)}")
-        failures, jobs = _read_exceptions(fails_on), read_count("jobs", jobs)
+        jobs = read_count("jobs", jobs)
         with self.take_over():
-            run_probes(self, test, failures, jobs, executor)
+            run_probes(self, trial, jobs, executor)
         return self.result
 
     @contextmanager
     def take_over(self) -> Iterator[None]:
         """Holds the journal as `run` does, for a loop of your own. `ValueError` if a run holds it already.
 
-        Probes that were in flight count as cut off: `ask` offers again those that still matter.
+        Probes that were in flight count as cut off: `ask` offers again those that still matter. With
+        `max_fails` none is tried again, and it is a `ValueError` until you `tell` or `cancel` it.
 
         Example:
             >>> import costsearch as cs
@@ -320,12 +333,11 @@ class Search(Generic[Candidate]):
         with self._coordinator.holding(briefly=False):
             with self._lock:
                 self._coordinator.save({})
-                self._cut_off = [probe.node for probe in self._evidence.running]
-                self._cancel_needless_cut_off()
+                self._dispatcher.take_over()
             try:
                 yield
             finally:
-                self._cut_off = []
+                self._dispatcher.hand_back()
 
     def save(self, **notes: Any) -> None:
         """Writes the setup to the journal now, which otherwise waits for the next event, and adds `notes`.
@@ -365,7 +377,7 @@ class Search(Generic[Candidate]):
             True
         """
         with self._lock:
-            return tuple(self._evidence.label(probe.node) for probe in self._evidence.running)
+            return self._labels(self._dispatcher.running)
 
     @property
     def needless(self) -> tuple[Candidate, ...]:
@@ -380,8 +392,7 @@ class Search(Generic[Candidate]):
             True
         """
         with self._lock:
-            nodes = (probe.node for probe in self._evidence.running)
-            return tuple(self._evidence.label(node) for node in nodes if not self._matters(node))
+            return self._labels(self._dispatcher.needless)
 
     @property
     def pending(self) -> Candidate | Any:
@@ -394,7 +405,8 @@ class Search(Generic[Candidate]):
             True
         """
         with self._lock:
-            return self._evidence.label(next(iter(self._useful()), None))
+            useful = self._dispatcher.useful
+            return self._evidence.label(useful[0]) if useful else None
 
     @property
     def plan(self) -> PlanKind:
@@ -434,7 +446,7 @@ class Search(Generic[Candidate]):
             return self._planner.forecast()
 
     def odds(self, count: int = 3) -> tuple[tuple[Candidate, float], ...]:
-        """With `flaky`, the `count` leading suspects, each with the belief in it. Otherwise empty.
+        """With `flaky` or `metric`, the `count` leading suspects, each with the belief in it.
 
         Raises:
             TypeError, ValueError: `count` is not a whole number, at least 1.
@@ -460,31 +472,12 @@ class Search(Generic[Candidate]):
             <Result: searching, last_pass=5, 10 suspects, 0 probes, spent=0>
         """
         with self._lock:
-            evidence, found = self._evidence, self._planner.finding()
-            label, steps = evidence.label, evidence.steps()
-            bounds, unused = (label(found.early), label(found.late)), (None, None)
-            last_pass, first_fail = bounds if evidence.direction.late_fails else unused
-            last_fail, first_pass = unused if evidence.direction.late_fails else bounds
-            return Result(
-                status=found.status,
-                last_pass=last_pass,
-                first_fail=first_fail,
-                stated=tuple(map(label, found.stated)),
-                suspects=found.suspects,
-                probes=steps,
-                spent=finite(total((step.paid for step in steps), evidence.space.zero)),
-                first_pass=first_pass,
-                last_fail=last_fail,
-                contradiction=found.conflict and (label(found.conflict[0]), label(found.conflict[1])),
-                paid=finite(total([evidence.paid], evidence.space.zero)),
-                durations=tuple(verdict.seconds for verdict in evidence.verdicts),
-                confidence=found.confidence,
-                rates=found.rates,
-            )
+            return result_of(self._evidence, self._planner)
 
     def __repr__(self) -> str:
-        count, status = len(self._evidence.verdicts), self._planner.finding().status
-        return f"<Search of {repr(self.problem)[1:-1]}: {status} after {count:,} probe{'s' * (count != 1)}>"
+        status = grounded_finding(self._evidence, self._planner).status
+        probes = counted(len(self._evidence.verdicts), "probe")
+        return f"<Search of {repr(self.problem)[1:-1]}: {status} after {probes}>"
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_lock"}
@@ -505,35 +498,20 @@ class Search(Generic[Candidate]):
         with self._lock, self._coordinator.holding(briefly=True):
             yield
 
-    def _matters(self, node: int) -> bool:
-        """After an undo, a probe in flight may be larger than it is safe to try again."""
-        return self._planner.matters(node) and node <= self._evidence.ceiling
+    def _locate(self, candidate: Any) -> int:
+        return self._evidence.space.locate("candidate", candidate)
 
-    def _cancel_needless_cut_off(self) -> None:
-        for node in [node for node in self._cut_off if not self._matters(node)]:
-            self._cancel(node)
+    def _labels(self, nodes: Iterable[int]) -> tuple[Candidate, ...]:
+        return tuple(map(self._evidence.label, nodes))
 
-    def _useful(self) -> list[int]:
-        return [probe.node for probe in self._evidence.running if self._matters(probe.node)]
-
-    def _start(self, node: int, is_again: bool = False) -> bool:
-        """Returns whether the budget allows it."""
-        probe = self._evidence.probe(node)
-        if not self._evidence.affords(probe, idle=self._cut_off):
-            return False
-        if is_again:  # at the present price
-            self._cancel(node)
-        self._coordinator.start(probe)
-        return True
-
-    def _cancel(self, node: int) -> None:
-        self._coordinator.cancel(node)
-        if node in self._cut_off:
-            self._cut_off.remove(node)
-
-
-def _read_exceptions(given: Any) -> tuple[type[BaseException], ...]:
-    kinds = tuple(given) if isinstance(given, Iterable) else (given,)
-    if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in kinds):
-        raise TypeError(f"fails_on must be an exception class, or several, not {show(given)}")
-    return kinds
+    def _read_readings(self, verdict: Any, reference_reading: Any) -> Readings | None:
+        """None if the verdict is not meant as a reading."""
+        if self._evidence.settings.metric is None:
+            if reference_reading is not None:
+                raise TypeError("reference_reading is only for a search with a metric")
+            return None
+        if verdict is SKIP:
+            return None
+        return Readings(
+            read_reading("verdict", verdict), read_reading("reference_reading", reference_reading)
+        )

@@ -9,6 +9,7 @@ from costsearch import _kernels
 from costsearch._version import VERSION
 from costsearch.cli import _play, _solve, _table, _tree, bisect
 from costsearch.cli._console import PIPE_CLOSED, Parser, is_closed_pipe, note, standard_streams
+from costsearch.cli._errors import describe_error
 
 # Each has add_parser(commands), which sets the default `run` to a function from arguments to exit status.
 _COMMANDS = (_solve, _tree, _table, _play, bisect)
@@ -33,7 +34,7 @@ def _dispatch(arguments: Sequence[str] | None) -> int:
     except (ValueError, OSError, MemoryError) as error:
         if is_closed_pipe(error):
             return PIPE_CLOSED
-        note(f"error: {str(error).replace('max_memory', '--max-memory') or 'out of memory'}")
+        note(f"error: {describe_error(error)}")
         return _BAD_INPUT
     return status
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from costsearch._search.evidence import Verdict
+from costsearch._search.direction import Reply
+from costsearch._search.events import Readings, Verdict
 from costsearch._search.result import Finding, Forecast, PlanKind
 
 
@@ -21,6 +22,9 @@ class Planner(Protocol):
 
     def follow(self, verdict: Verdict) -> None:
         """Takes in the verdict that was just added to the evidence."""
+
+    def judge(self, readings: Readings) -> Reply:
+        """What a metric's pair of readings counts as, by all that is known now."""
 
     def finding(self) -> Finding: ...
 

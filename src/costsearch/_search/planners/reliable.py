@@ -6,7 +6,9 @@ from dataclasses import replace
 from costsearch._choosers import Greedy, Span
 from costsearch._methods import OBJECTIVES
 from costsearch._problem import model_of
-from costsearch._search.evidence import Evidence, Verdict
+from costsearch._search.direction import Reply
+from costsearch._search.events import Readings, Verdict
+from costsearch._search.evidence import Evidence
 from costsearch._search.planners.parallel import choose_together
 from costsearch._search.planners.skips import Gaps, Terrain
 from costsearch._search.planners.trees import Plan, make_plan
@@ -14,7 +16,9 @@ from costsearch._search.result import Finding, Forecast, PlanKind, Status
 from costsearch._search.spaces.stage import EvenWeights, Stage, between, singly
 
 _SKIPS_BEFORE_STEERING = 2
-_CHOICES_PER_PROBE, _LEAST_CHOICES = 8, 256
+# Probes that run together are chosen from a sample of the nodes.
+_CHOICES_PER_PROBE = 8
+_LEAST_CHOICES = 256
 
 
 def survey(evidence: Evidence) -> Terrain:
@@ -32,25 +36,32 @@ class ReliablePlanner:
         self._known_gaps: Gaps | None = None
         self._known_plan: Plan | None = None
         self._known_terrain: Terrain | None = None
-        self._bracket, self._blocked_count = evidence.bracket, len(evidence.blocked)
+        self._bracket = evidence.bracket
+        self._blocked_count = len(evidence.blocked)
 
     @property
     def kind(self) -> PlanKind:
         evidence = self._evidence
-        if evidence.untried and not self._known_plan and self._is_steering(self._gaps().stage):
+        if not evidence.untried:
+            skips_left = [node for node in evidence.skipped if evidence.bracket.is_live(node)]
+            is_walled_in = len(skips_left) >= _SKIPS_BEFORE_STEERING and not evidence.conclusion
+            return "grinding" if is_walled_in else "exact"
+        if self._scout() is not None:
+            return "staged"
+        if not self._known_plan and self._is_steering(self._gaps().stage):
             return "grinding" if self._gaps().is_walled_in else "steering"
-        if evidence.untried:
-            return self._plan().kind
-        left = [node for node in evidence.skipped if evidence.bracket.is_live(node)]
-        return "grinding" if len(left) >= _SKIPS_BEFORE_STEERING and not evidence.conclusion else "exact"
+        return self._plan().kind
 
     def choose(self, count: int, running: Sequence[int]) -> list[int]:
         evidence = self._evidence
-        chosen = [node for node in evidence.checks if node not in running][:count]
+        due = evidence.checks
+        if evidence.untried and (scout := self._scout()) is not None:
+            due.append(scout)
+        chosen = [node for node in due if node not in running][:count]
         if len(chosen) == count or not evidence.untried:
             return chosen
         busy = [node for node in running if evidence.bracket.is_live(node)]
-        if count - len(chosen) == 1 and not busy:
+        if count - len(chosen) == 1 and not busy and self._scout() is None:
             return [*chosen, self._next()]
         for stage in evidence.space.stages(evidence.bracket, evidence.blocked):
             gaps = self._new_gaps(stage)
@@ -66,7 +77,7 @@ class ReliablePlanner:
         return (is_open and evidence.untried > 0) or node in evidence.checks
 
     def follow(self, verdict: Verdict) -> None:
-        evidence, plan = self._evidence, self._known_plan
+        evidence = self._evidence
         if self._known_terrain:
             self._known_terrain.observe(verdict.node, verdict.reply != "skip")
         if verdict.reply == "skip":
@@ -74,39 +85,56 @@ class ReliablePlanner:
                 self._known_gaps.skip(verdict.node)
             self._known_plan = None
         elif evidence.bracket != self._bracket:
-            is_followed = plan and plan.node == verdict.node and plan.follow(evidence.is_late(verdict.reply))
-            self._known_gaps, self._known_plan = None, plan if is_followed else None
-        self._bracket, self._blocked_count = evidence.bracket, len(evidence.blocked)
+            self._known_gaps = None
+            if not self._follow_plan(verdict):
+                self._known_plan = None
+        self._bracket = evidence.bracket
+        self._blocked_count = len(evidence.blocked)
+
+    def judge(self, readings: Readings) -> Reply:
+        raise TypeError("only a search with a metric takes readings")
 
     def finding(self) -> Finding:
-        evidence, bracket = self._evidence, self._evidence.bracket
+        evidence = self._evidence
         if evidence.conflict:  # no bound can be trusted
             return Finding("contradicted", conflict=evidence.conflict)
-        status: Status
-        if evidence.untried or evidence.checks:
-            status = "searching"
-        elif (conclusion := evidence.conclusion) is None:
-            status = "ambiguous"
-        elif conclusion == "found":
-            status = "found"
-        else:
-            status = (
-                "all_pass" if (conclusion == "all_early") == evidence.direction.late_fails else "all_fail"
-            )
-        return Finding(
-            status, bracket.early, bracket.late, evidence.untested_bounds, evidence.space.suspects(bracket)
-        )
+        bracket = evidence.bracket
+        suspects = evidence.space.suspects(bracket)
+        return Finding(self._status(), bracket.early, bracket.late, evidence.untested_bounds, suspects)
 
     def forecast(self) -> Forecast:
         untried = self._evidence.untried
-        if not untried or self.kind in ("steering", "grinding"):
+        if not untried or self.kind in ("staged", "steering", "grinding"):
             return Forecast(untried)
         if self._plan().has_been_followed:
             self._known_plan = None
-        return Forecast(untried, *self._plan().figures() or ())
+        figures = self._plan().figures()
+        return Forecast(untried, *figures) if figures else Forecast(untried)
 
     def odds(self, count: int) -> list[tuple[int, float]]:
         return []
+
+    def _status(self) -> Status:
+        evidence = self._evidence
+        if evidence.untried or evidence.checks:
+            return "searching"
+        conclusion = evidence.conclusion
+        if conclusion is None:
+            return "ambiguous"
+        if conclusion == "found":
+            return "found"
+        reply = evidence.direction.early if conclusion == "all_early" else evidence.direction.late
+        return "all_pass" if reply == "pass" else "all_fail"
+
+    def _scout(self) -> int | None:
+        return self._evidence.space.scout(self._evidence.bracket, self._evidence.blocked)
+
+    def _follow_plan(self, verdict: Verdict) -> bool:
+        """Returns whether the plan still holds."""
+        plan = self._known_plan
+        if plan is None or plan.node != verdict.node:
+            return False
+        return plan.follow(self._evidence.direction.is_late(verdict.reply))
 
     def _next(self) -> int:
         if self._known_plan or not self._is_steering(self._gaps().stage):
@@ -115,21 +143,21 @@ class ReliablePlanner:
         return menu.nodes[Greedy().split(model_of(menu.problem()), Span(0, menu.nodes.size)).guess]
 
     def _several(self, gaps: Gaps, running: Sequence[int], count: int) -> list[int]:
-        stage, probes = gaps.stage, len(running) + count
+        stage = gaps.stage
+        probes = len(running) + count
         if self._is_steering(stage):
             return choose_together(gaps.menu(self._terrain(), probes), running, count)
         choices = max(_LEAST_CHOICES, _CHOICES_PER_PROBE * probes)
         spread = replace(stage, weights=EvenWeights()) if stage.is_priced_lazily else stage
         places = spread.sample(range(stage.nodes.size), choices, gaps.closed)
-        if stage.nodes.size - 1 not in (
-            *gaps.closed[-1:],
-            *places[-1:],
-        ):  # it may be the way out of the stage
-            places.append(stage.nodes.size - 1)
+        last = stage.nodes.size - 1
+        if last not in gaps.closed[-1:] and last not in places[-1:]:  # it may be the way out of the stage
+            places.append(last)
         return choose_together(stage.menu(singly(places)).scaled(), running, count)
 
     def _is_steering(self, stage: Stage) -> bool:
-        first, last = stage.nodes[0], stage.nodes[stage.nodes.size - 1]
+        first = stage.nodes[0]
+        last = stage.nodes[stage.nodes.size - 1]
         return len(between(self._evidence.skipped, first, last + 1)) >= _SKIPS_BEFORE_STEERING
 
     def _gaps(self) -> Gaps:

@@ -46,7 +46,8 @@ class Space(ABC, Generic[_Bracket]):
     zero: float = 0  # of the type of the prices, where that is known
     checks_ends = False  # the default of `check_ends`
     is_range = False  # its candidates are evenly spaced integers
-    first_probes: Sequence[int] = ()  # stated nodes that are tested before anything else
+    first_probes: Sequence[int] = ()  # taken to be early, which nobody stated, so they are tested first
+    early_end = 0  # the node that stands for the early side, if none is stated
     first_node: int | None = None  # tested before "all early" is believed
     last_node: int | None = None  # and before "all late"
 
@@ -64,8 +65,8 @@ class Space(ABC, Generic[_Bracket]):
     def pass_and_fail_prices(self, nodes: Ladder) -> tuple[Column, Column]: ...
 
     @abstractmethod
-    def bracket(self, early: int | None, late: int | None) -> _Bracket:
-        """What is stated: by these two, which are in order, and by the problem itself."""
+    def bracket(self, early: Sequence[int], late: Sequence[int]) -> _Bracket:
+        """What is stated: by these nodes, which are in order, and by the problem itself."""
 
     @abstractmethod
     def conclusion(self, bracket: _Bracket) -> Conclusion | None: ...
@@ -85,6 +86,20 @@ class Space(ABC, Generic[_Bracket]):
     @abstractmethod
     def partition(self, stated: _Bracket, coverage: Coverage) -> Partition:
         """The outcomes as a flaky search sees them."""
+
+    def scout(self, bracket: _Bracket, blocked: Sequence[int]) -> int | None:
+        """The node to probe next whatever a plan would say, if there is one."""
+        return None
+
+    def locate(self, name: str, candidate: Any) -> int:
+        node = self.node_of(candidate)
+        if node is None:
+            raise ValueError(f"{name} must be one of the candidates, not {show(candidate)}")
+        return node
+
+    def stated_nodes(self, name: str, given: Any) -> list[int]:
+        """Those of the argument `good` or `bad`."""
+        return [] if given is None else [self.locate(name, given)]
 
     def ceiling(self, bracket: _Bracket, blocked: Sequence[int], top_early: int | None) -> int:
         """No later node is safe to probe. `top_early` is the last one to have looked early."""

@@ -1,12 +1,21 @@
 """What is searched, as a flaky search sees it: outcomes in parts that no probe so far tells apart."""
 
 from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 SPLITTERS_PER_PART = 7
+_LEAST_PRIOR = 1e-3  # as a share of the mean
 
 Number = TypeVar("Number", int, float)
+
+
+def never_zero(weights: Sequence[float]) -> "array[float]":
+    """Priors from these weights. No outcome is impossible, or no evidence could lead to it."""
+    heaviest = max(weights)
+    floor = _LEAST_PRIOR * sum(weights) / heaviest / len(weights)
+    return array("d", (weight / heaviest + floor for weight in weights))
 
 
 class Coverage(NamedTuple):

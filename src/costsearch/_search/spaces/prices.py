@@ -68,7 +68,9 @@ def is_live(price: PriceRule | None) -> bool:
 def dump_price(price: PriceRule | None) -> Any:
     if isinstance(price, PriceMap):
         return {"usual": price.usual, "exceptions": price.exceptions}
-    return "size" if price is int else "function" if callable(price) else price
+    if price is int:
+        return "size"
+    return "function" if callable(price) else price
 
 
 def load_price(name: str, data: Any, known: PriceRule | None) -> PriceRule | None:
@@ -80,28 +82,33 @@ def load_price(name: str, data: Any, known: PriceRule | None) -> PriceRule | Non
         return PriceMap(read_number(name, data["usual"]), exceptions)
     if data == "function":
         return known if is_live(known) else missing_function
-    return int if data == "size" else None if data is None else read_number(name, data)
+    if data == "size":
+        return int
+    return None if data is None else read_number(name, data)
 
 
 class PriceList:
     """Asks a function once for each node, so that a plan and its bill agree."""
 
     def __init__(self, cost: PriceRule, fail_cost: PriceRule | None, label: Callable[[int], Any]) -> None:
-        self._cost, self._fail_cost, self._label = cost, fail_cost, label
+        self._cost = cost
+        self._fail_cost = fail_cost
+        self._label = label
         self._known: dict[str, dict[int, float]] = {"cost": {}, "fail_cost": {}}
 
     def of(self, nodes: Ladder) -> tuple[Column, Column]:
         """If they pass, and if they fail."""
         passing = self._column("cost", self._cost, nodes)
-        return passing, passing if self._fail_cost is None else self._column(
-            "fail_cost", self._fail_cost, nodes
-        )
+        if self._fail_cost is None:
+            return passing, passing
+        return passing, self._column("fail_cost", self._fail_cost, nodes)
 
     def _column(self, name: str, price: PriceRule, nodes: Ladder) -> Column:
         if not callable(price):
             return Constant(price, nodes.size)
         if price is int and len(nodes.runs) == 1:
-            run, label = nodes.runs[0], self._label
+            [run] = nodes.runs
+            label = self._label
             return range(label(run[0]), label(run[-1]) + 1, label(run.step) - label(0))
         known = self._known[name]
         for node in nodes:

@@ -7,20 +7,25 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
-from costsearch._inputs import read_choice, read_flag, read_number, show
-from costsearch._search.evidence import REPLIES, Evidence, Probe, Verdict
-from costsearch._search.settings import Searchable, Settings, dump_searchable, functions_of, load_searchable
+from costsearch._inputs import show
+from costsearch._search.events import Probe, Verdict
+from costsearch._search.evidence import Evidence
+from costsearch._search.settings import Settings
 from costsearch._search.spaces.git.program import GitError
-from costsearch._search.spaces.prices import is_live
+from costsearch._search.spaces.searchable import Searchable, dump_searchable, has_live_prices
+from costsearch._search.storage.changes import as_changes, is_changes
 from costsearch._search.storage.logfile import LogFile
+from costsearch._search.storage.replay import NEWEST_VERSION, PRICE_KEYS, Record, Replay, UnknownVersion
 from costsearch._stored import Decoder
 
 _FORMAT = "costsearch-journal"
-_VERSION = 2
-_RECORDS = ("setup", "prices", "probe", "cancel", "verdict", "undo", "notes", "upgrade")
 _HEADER_OPENING = f'{{"format":"{_FORMAT}","version":'.encode()
+# A journal stays at this version until it uses something newer, so that the last release can read it too.
+_USUAL_VERSION = 2
+_NEWEST_PROBLEM_KEYS = ("max_fails", "start", "paths")
 
 
 class Journal:
@@ -31,7 +36,9 @@ class Journal:
             raise TypeError(f"journal must be a path, not {show(path)}")
         self.name = f"journal {os.fsdecode(path)!r}"
         self._file = LogFile(os.fsdecode(path), self.name)
-        self._version: int | None = None  # of the file's last line; None while it has none
+        # These two are as of the file's last line.
+        self._version = 0
+        self._settings: Settings | None = None
 
     def read(self, known: Searchable | None) -> Evidence | None:
         """What the file holds, or None if it is missing or empty. `known` lends what cannot be stored."""
@@ -39,28 +46,15 @@ class Journal:
             raise self._not_a_journal()
         content = self._file.read()
         size = _intact_size(content)
-        if not size and not _is_torn_header(content):
+        if size:
+            evidence, self._version = self._replay(content[:size].splitlines(), known)
+        elif _is_torn_header(content):
+            evidence, self._version = None, 0
+        else:
             raise self._not_a_journal()
-        replay = None
-        for number, line in enumerate(content[:size].splitlines(), 1):
-            record = _decode(line)
-            if number == 1:
-                self._check_header(record, line)
-            try:
-                if record is None and line.strip():
-                    raise ValueError("it is not a JSON object")
-                if record is not None and replay is None:
-                    replay = _Replay(record, known)
-                elif record is not None and replay is not None:
-                    replay.apply(record)
-            except (_UnknownVersion, GitError) as error:  # the file itself is sound
-                raise ValueError(f"{self.name}: {error}") from None
-            except (KeyError, TypeError, ValueError) as error:
-                cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-                raise ValueError(f"{self.name} is damaged at line {number}: {cause}") from None
         self._file.keep(content, size)
-        self._version = replay.version if replay else None
-        return replay.evidence if replay else None
+        self._settings = evidence.settings if evidence else None
+        return evidence
 
     def forget(self) -> None:
         """Makes the file count as changed, when what was read could not be taken in."""
@@ -72,25 +66,32 @@ class Journal:
         with self._file.locked(briefly=briefly):
             yield self._file.has_changed()
 
-    def write_setup(self, setup: Settings) -> None:
-        fields = setup.dump()
-        fields["problem"] = fields.pop("problem")  # the long part goes last
-        if self._version is None:
-            self._file.append(_encode({"format": _FORMAT, "version": _VERSION} | fields))
-            self._version = _VERSION
+    def write_settings(self, settings: Settings) -> None:
+        fields = settings.dump()
+        version = _version_for_settings(fields)
+        if self._settings is None:
+            self._file.append(_encode({"format": _FORMAT, "version": version} | fields))
+            self._version = version
+        elif _without_prices(fields) == _without_prices(self._settings.dump()):
+            self.write_prices(settings.problem)
         else:
-            self.write("setup", **fields)
+            self.write("setup", fields, version)
+        self._settings = settings
 
     def write_prices(self, problem: Searchable) -> None:
-        data = dump_searchable(problem)
-        self.write("prices", cost=data["cost"], fail_cost=data["fail_cost"])
+        assert self._settings is not None
+        before = dump_searchable(self._settings.problem)
+        after = dump_searchable(problem)
+        fields = {key: as_changes(before[key], after[key]) for key in PRICE_KEYS}
+        has_changes = any(map(is_changes, fields.values()))
+        self.write("prices", fields, NEWEST_VERSION if has_changes else _USUAL_VERSION)
+        self._settings = replace(self._settings, problem=problem)
 
     def write_probe(self, evidence: Evidence, probe: Probe) -> None:
-        # Prices that the setup holds need not be repeated.
-        is_fleeting = any(map(is_live, functions_of(evidence.settings.problem)))
-        self.write(
-            "probe", candidate=evidence.label(probe.node), **{"prices": probe[1:]} if is_fleeting else {}
-        )
+        fields = {"candidate": evidence.label(probe.node)}
+        if self._version == NEWEST_VERSION or has_live_prices(evidence.settings.problem):
+            fields["prices"] = (probe.pass_price, probe.fail_price)
+        self.write("probe", fields)
 
     def write_verdict(self, evidence: Evidence, verdict: Verdict) -> None:
         fields = {"candidate": evidence.label(verdict.node), "paid": verdict.paid}
@@ -98,89 +99,68 @@ class Journal:
             fields["seconds"] = verdict.seconds
         if verdict.may_conflict:
             fields["conflict"] = True
-        self.write("verdict", **fields, verdict=verdict.reply)
+        if verdict.readings:
+            fields["readings"] = verdict.readings
+        self.write("verdict", fields | {"verdict": verdict.reply})
 
-    def write(self, record: str, **fields: Any) -> None:
-        line = _encode({"record": record, **fields})
-        if self._version != _VERSION:
-            self._file.append(_encode({"record": "upgrade", "version": _VERSION}))
-            self._version = _VERSION
+    def write(self, record: str, fields: Record, version: int = _USUAL_VERSION) -> None:
+        """`version` is the first that can hold the record."""
+        line = _encode({"record": record} | fields)
+        if self._version < version:
+            self._file.append(_encode({"record": "upgrade", "version": version}))
+            self._version = version
         self._file.append(line)
 
-    def _check_header(self, record: dict[str, Any] | None, line: bytes) -> None:
-        if record is None and line.startswith(_HEADER_OPENING):
-            return  # ours, but damaged
-        if record is None or record.get("format") != _FORMAT:
+    def _replay(self, lines: list[bytes], known: Searchable | None) -> tuple[Evidence, int]:
+        """The evidence, and the version that the lines end at."""
+        header = _decode(lines[0])
+        is_ours = header.get("format") == _FORMAT if header else lines[0].startswith(_HEADER_OPENING)
+        if not is_ours:
             raise self._not_a_journal()
+        with self._blaming(line_number=1):
+            replay = Replay(_required(header), known)
+        for number, line in enumerate(lines[1:], 2):
+            if line.strip():
+                with self._blaming(number):
+                    replay.apply(_required(_decode(line)))
+        with self._blaming(len(lines)):
+            return replay.evidence(), replay.version
+
+    @contextmanager
+    def _blaming(self, line_number: int) -> Iterator[None]:
+        try:
+            yield
+        except (UnknownVersion, GitError) as error:  # the file itself is sound
+            raise ValueError(f"{self.name}: {error}") from None
+        except (KeyError, TypeError, ValueError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise ValueError(f"{self.name} is damaged at line {line_number}: {cause}") from None
 
     def _not_a_journal(self) -> ValueError:
         return ValueError(f"{self.name} exists and is not a costsearch journal; choose another path")
 
 
-class _UnknownVersion(ValueError):
-    pass
+def _version_for_settings(fields: Record) -> int:
+    problem = fields["problem"]
+    uses_newest = (
+        "metric" in fields
+        or "builds_kept" in (fields["flaky"] or {})
+        or isinstance(fields["good"], tuple)
+        or isinstance(fields["bad"], tuple)
+        or any(key in problem for key in _NEWEST_PROBLEM_KEYS)
+        or (problem["kind"] == "commits" and "weights" in problem)
+    )
+    return NEWEST_VERSION if uses_newest else _USUAL_VERSION
 
 
-class _Replay:
-    def __init__(self, header: dict[str, Any], known: Searchable | None) -> None:
-        self.version = _read_version(header)
-        self._known = known
-        self.evidence = Evidence(self._setup(header))
-
-    def apply(self, record: dict[str, Any]) -> None:
-        evidence = self.evidence
-        match read_choice("record", record["record"], _RECORDS):
-            case "upgrade":
-                self.version = _read_version(record)
-            case "setup":
-                self.evidence = evidence.restated(self._setup(record))
-            case "prices":
-                prices = {key: record[key] for key in ("cost", "fail_cost")}
-                evidence.reprice(load_searchable(self._problem | prices, self._known))
-            case "probe":
-                if self.version == 1:  # it had one probe in flight at most
-                    evidence.running.clear()
-                evidence.running.append(self._probe(record))
-            case "cancel":
-                evidence.cancel(self._node(record))
-            case "verdict":
-                evidence.add(self._verdict(record))
-            case "undo":
-                evidence.undo()
-            case "notes":
-                evidence.notes |= dict(record["notes"])
-
-    def _setup(self, record: dict[str, Any]) -> Settings:
-        self._problem: dict[str, Any] = record["problem"]
-        setup = Settings.load(record, self._known)
-        self._known = self._known or setup.problem
-        return setup
-
-    def _node(self, record: dict[str, Any]) -> int:
-        return self.evidence.locate("candidate", record["candidate"])
-
-    def _probe(self, record: dict[str, Any]) -> Probe:
-        if "prices" not in record:
-            return self.evidence.probe(self._node(record))
-        return Probe(self._node(record), *(read_number("a price", price) for price in record["prices"]))
-
-    def _verdict(self, record: dict[str, Any]) -> Verdict:
-        node, reply = self._node(record), read_choice("verdict", record["verdict"], REPLIES)
-        if "paid" not in record:
-            return self.evidence.verdict(node, reply)
-        seconds = read_number("seconds", record["seconds"]) if "seconds" in record else None
-        may_conflict = read_flag("conflict", record.get("conflict", False))
-        return Verdict(node, reply, read_number("paid", record["paid"]), seconds, may_conflict)
+def _without_prices(fields: Record) -> Record:
+    return fields | {"problem": fields["problem"] | dict.fromkeys(PRICE_KEYS)}
 
 
-def _read_version(record: dict[str, Any]) -> int:
-    version = record.get("version")
-    if type(version) is not int or not 1 <= version <= _VERSION:
-        raise _UnknownVersion(
-            f"it has format version {show(version)}, but this costsearch reads up to version {_VERSION}; "
-            "if it is newer, upgrade costsearch"
-        )
-    return version
+def _required(record: Record | None) -> Record:
+    if record is None:
+        raise ValueError("it is not a JSON object")
+    return record
 
 
 def _encode(record: dict[str, Any]) -> bytes:

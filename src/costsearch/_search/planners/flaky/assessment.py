@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from costsearch._search.direction import Reply
+from costsearch._search.events import Readings
 from costsearch._search.evidence import Evidence
 from costsearch._search.planners.flaky.information import Outlook
 from costsearch._search.result import Finding, Status
@@ -79,6 +81,9 @@ class Assessment(ABC):
     def _chance_end_is_late(self, end: int, part: int) -> float:
         """For one of the `other_ends` of the part that holds the change, from even odds."""
 
+    def judge(self, readings: Readings) -> Reply:
+        raise TypeError("only a search with a metric takes readings")
+
     def leaders(self, count: int) -> list[Leader]:
         """The likeliest answers."""
         answers = []
@@ -112,11 +117,15 @@ class Assessment(ABC):
             return "contradicted"
         return "searching" if self.checks else "found"
 
+    def _other_ends(self, part: int) -> list[int]:
+        """The stated early nodes that its answer rests on, and that the beliefs cannot put in doubt."""
+        return self._partition.other_ends(part)
+
     def _check_bounds(self, part: int) -> None:
         """Weights alone can make a part likely, so each bound must also have shown its own side's verdict."""
         [(late, _)] = self._partition.leaders(part, 1)
         early = self._partition.before(part, late)
-        other_ends = self._partition.other_ends(part)
+        other_ends = self._other_ends(part)
         for node, is_late in ((early, False), (late, True)):
             if node is None or node in other_ends or self._evidence.is_blocked(node):
                 continue
@@ -125,7 +134,7 @@ class Assessment(ABC):
 
     def _check_other_ends(self, part: int) -> None:
         """A branch may fail for a reason older than its fork, which no part stands for."""
-        for end in self._partition.other_ends(part):
+        for end in self._other_ends(part):
             chance_late = self._chance_end_is_late(end, part)
             if chance_late >= SURE_OF_CONTRADICTION:
                 self._false_end = end

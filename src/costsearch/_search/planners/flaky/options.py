@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from operator import mul, sub
 from typing import NamedTuple, TypeAlias
 
-from costsearch._search.evidence import Evidence, Probe
+from costsearch._search.events import Probe
+from costsearch._search.evidence import Evidence
 from costsearch._search.planners.flaky.assessment import Assessment, Doubt
 from costsearch._search.planners.flaky.belief import normalised
 from costsearch._search.planners.flaky.information import RUNS_AHEAD, Hypothesis, Lesson, lessons
@@ -97,7 +98,7 @@ class Scorer:
 
     def _dearest(self, probes: Sequence[Probe]) -> float:
         """Prices are taken as shares of this, since they may be too large for a float."""
-        prices = [self._evidence.repeat_price or 0]
+        prices = [self._evidence.biller.repeat_price or 0]
         for probe in probes:
             prices += [probe.pass_price, probe.fail_price]
         return max(prices) or 1
@@ -107,10 +108,13 @@ class Scorer:
         price = lesson.chance_to_fail * share(probe.fail_price, dearest)
         price += (1 - lesson.chance_to_fail) * share(probe.pass_price, dearest)
         first = max(_LEAST_PRICE, price) / self._chance_testable(probe.node)
-        repeat_price = self._evidence.repeat_price
+        repeat_price = self._evidence.biller.repeat_price
         repeat = max(_LEAST_PRICE, price if repeat_price is None else share(repeat_price, dearest))
         return max(
-            [gain / (first + (runs - 1) * repeat) for runs, gain in zip(RUNS_AHEAD, lesson.gains, strict=True)]
+            [
+                gain / (first + (runs - 1) * repeat)
+                for runs, gain in zip(RUNS_AHEAD, lesson.gains, strict=True)
+            ]
         )
 
 

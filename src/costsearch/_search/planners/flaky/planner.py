@@ -7,7 +7,9 @@ from bisect import insort
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from costsearch._search.evidence import Evidence, Probe, Verdict
+from costsearch._search.direction import Reply
+from costsearch._search.events import Probe, Readings, Verdict
+from costsearch._search.evidence import Evidence
 from costsearch._search.planners.flaky.assessment import Assessment
 from costsearch._search.planners.flaky.options import Scorer
 from costsearch._search.planners.reliable import survey
@@ -67,8 +69,11 @@ class FlakyPlanner:
         is_first_of_its_kind = self._evidence.counts[verdict.reply][node] == 1
         if is_first_of_its_kind:
             self._partition = self._new_partition()
-        self._known_prices.pop(node, None)
+        self._forget_prices(node)
         self._known_assessment = None
+
+    def judge(self, readings: Readings) -> Reply:
+        return self._assessment().judge(readings)
 
     def finding(self) -> Finding:
         return self._assessment().finding()
@@ -102,8 +107,16 @@ class FlakyPlanner:
 
     def _must_wait(self, node: int, started: set[int]) -> bool:
         """Whether it would pay its first price a second time, when waiting makes it a repeat."""
-        evidence = self._evidence
-        return node in started and evidence.repeat_price is not None and not evidence.runs(node)
+        biller = self._evidence.biller
+        return node in started and biller.repeat_price is not None and not biller.is_built(node)
+
+    def _forget_prices(self, probed: int) -> None:
+        """A probe builds its node. It may also build the reference, or take the place of another build."""
+        settings = self._evidence.settings
+        if settings.flaky and settings.flaky.builds_kept is None:
+            self._known_prices.pop(probed, None)
+        else:
+            self._known_prices.clear()
 
     def _price(self, node: int) -> Probe | None:
         if self._evidence.is_blocked(node):

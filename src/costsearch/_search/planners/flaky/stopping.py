@@ -76,10 +76,16 @@ class FlakyAssessment(Assessment):
             status = self._confirm_change(part)
         else:
             self._require(self._evidence.space.first_probes, 1)
+            self._require(self._scouts(), 1)
             status = "searching"
         if status == "searching":
             self._hold_back()
         return status
+
+    def _scouts(self) -> list[int]:
+        evidence = self._evidence
+        scout = evidence.space.scout(evidence.bracket, evidence.blocked)
+        return [] if scout is None else [scout]
 
     def _confirm_change(self, part: int) -> Status:
         if shows_change(self._belief.log_likelihood_of_change, self._total, 1 - self._confidence):

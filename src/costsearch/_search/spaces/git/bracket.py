@@ -13,26 +13,29 @@ from functools import cached_property
 from costsearch._search.spaces.git.plumbing import History
 
 _UNCLEARED = -1
-_DETOUR_SHARE, _LEAST_DETOUR = 1 / 20, 2
+# A chain leaves the first parent for one that is longer by this share of the suspects, and a few more.
+_DETOUR_SHARE = 1 / 20
+_LEAST_DETOUR = 2
 
 
 @dataclass(frozen=True)
 class Ancestry:
     history: History
-    cleared_by: (
-        "array[int]"  # for each node, an early one that descends from it; a tested one if there is one
-    )
+    # For each node, an early one that descends from it: a tested one if there is one.
+    cleared_by: "array[int]"
     stated: frozenset[int]
     lates: frozenset[int]
 
     @classmethod
-    def stated_in(cls, history: History, early: int | None, late: int | None) -> "Ancestry":
-        earlies = [*range(history.outside), *([] if early is None else [early])]
+    def stated_in(cls, history: History, early: Sequence[int], late: Sequence[int]) -> "Ancestry":
         cleared_by = array("i", range(history.outside))
         cleared_by += array("i", [_UNCLEARED]) * (len(history.hashes) - history.outside)
-        bracket = cls(history, cleared_by, frozenset(earlies), frozenset([len(history.hashes) - 1]))
-        bracket = bracket if early is None else bracket.narrowed(early, is_late=False)
-        return bracket if late is None else bracket.narrowed(late, is_late=True)
+        stated = frozenset([*range(history.outside), *early])
+        tip = len(history.hashes) - 1
+        bracket = cls(history, cleared_by, stated, lates=frozenset([tip, *late]))
+        for node in early:
+            bracket = bracket.narrowed(node, is_late=False)
+        return bracket
 
     @property
     def late(self) -> int:
@@ -54,8 +57,9 @@ class Ancestry:
     def narrowed(self, node: int, is_late: bool) -> "Ancestry":
         if is_late:
             return replace(self, lates=self.lates | {node})
-        cleared_by, waiting = self.cleared_by[:], [node]
+        cleared_by = self.cleared_by[:]
         cleared_by[node] = node
+        waiting = [node]
         while waiting:
             for parent in self.history.parents[waiting.pop()]:
                 voucher = cleared_by[parent]
@@ -87,7 +91,8 @@ class Ancestry:
         A branch that forks before the old end may fail for older reasons,
         so it waits for its merge to fail.
         """
-        late, margin = self.late, len(self.suspects) * _DETOUR_SHARE + _LEAST_DETOUR
+        late = self.late
+        margin = len(self.suspects) * _DETOUR_SHARE + _LEAST_DETOUR
         lengths: dict[int, float] = {}
         following: dict[int, int] = {}
         for node in sorted(self.suspects):
@@ -99,7 +104,8 @@ class Ancestry:
                 else:
                     is_better = parent == parents[0] or node == late or lengths[parent] > 0
                 if is_better:
-                    following[node], length = parent, lengths[parent]
+                    following[node] = parent
+                    length = lengths[parent]
             lengths[node] = length + 1
         return following
 
@@ -118,7 +124,8 @@ class Ancestry:
         yield list(left)
 
     def _uncleared(self, tip: int) -> set[int]:
-        found, waiting = {tip}, [tip]
+        found = {tip}
+        waiting = [tip]
         while waiting:
             for parent in self.history.parents[waiting.pop()]:
                 if self.cleared_by[parent] == _UNCLEARED and parent not in found:

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any, SupportsFloat, TypeAlias
 
-from costsearch._inputs import read_flag, show
+from costsearch._inputs import counted, read_flag, show
 from costsearch._pickles import public
 from costsearch._problem import Staged
+from costsearch._search.spaces.arithmetic import share
 from costsearch._search.spaces.git.plumbing import History, HistoryReader, default_repo
-from costsearch._search.spaces.prices import PriceRule, read_price, read_price_map
+from costsearch._search.spaces.prices import PriceMap, PriceRule, read_price, read_price_map
 
 PerCommit: TypeAlias = SupportsFloat | Mapping[str, Any] | Callable[[str], Any]
+_SHARE_OFF_THE_PATHS = 0.02
 
 
 @public
@@ -30,6 +33,9 @@ class Commits(Staged[str]):
         cost: A number, or a mapping or function from the hash.
         fail_cost: The whole cost of a probe that fails. Default: `cost`.
         first_parent: Whether to stay out of merged branches, so that a merge stands for its branch.
+        weights: How likely each commit is to be the culprit, in the forms of `cost`. Default: equal.
+        paths: Git pathspecs, from `repo`. The commits that change none of them together keep 2% of the
+            weight, so they are tried last, and still found.
 
     Raises:
         ValueError: There is no git, no repository or no such revision, or the range is empty or cut short.
@@ -52,8 +58,11 @@ class Commits(Staged[str]):
     first_parent: bool
     _names: tuple[str, ...] = field(compare=False)  # the revisions as they were typed, with `new` last
     _history: History = field(compare=False)
+    weights: PriceMap | None = field(default=None, hash=False)
+    paths: tuple[str, ...] = ()
+    _touching: frozenset[str] = field(default=frozenset(), compare=False)  # the commits that change a path
 
-    def __init__(  # noqa: PLR0913
+    def __init__(  # noqa: PLR0913 - the public arguments
         self,
         old: str | Iterable[str],
         new: str,
@@ -62,12 +71,10 @@ class Commits(Staged[str]):
         cost: PerCommit = 1,
         fail_cost: PerCommit | None = None,
         first_parent: bool = False,
+        weights: PerCommit | None = None,
+        paths: Iterable[str | os.PathLike[str]] = (),
     ) -> None:
-        names = (*(old if isinstance(old, Iterable) and not isinstance(old, str) else [old]), new)
-        if not all(isinstance(name, str) for name in names):
-            raise TypeError(f"old and new must be revisions, as text, not {show(old)} and {show(new)}")
-        if len(names) < 2:
-            raise ValueError("old must name at least one revision")
+        names = _read_names(old, new)
         if repo is None:
             repo = default_repo()
         if not isinstance(repo, str | os.PathLike):
@@ -77,7 +84,9 @@ class Commits(Staged[str]):
         is_line = read_flag("first_parent", first_parent)
         history = reader.history(olds, tip, is_line, show(f"{','.join(names[:-1])}..{new}"))
         vars(self).update(old=tuple(olds), new=tip, repo=reader.path, first_parent=is_line)
-        vars(self).update(_names=names, _history=history, **_read_prices(history, cost, fail_cost))
+        vars(self).update(_names=names, _history=history)
+        self._set_prices(cost, fail_cost)
+        self._set_priors(weights, paths)
 
     @cached_property
     def candidates(self) -> tuple[str, ...]:
@@ -134,12 +143,14 @@ class Commits(Staged[str]):
             >>> [commits.describe(merge)[-11:] for merge in commits.merges(commits.candidates[1])]
             ['Merge cache']
         """
-        parents, wanted = self._history.parents, self._node(commit)
+        parents = self._history.parents
+        wanted = self._node(commit)
         holders = {wanted}
         for node in range(wanted + 1, len(parents)):
             if not holders.isdisjoint(parents[node]):
                 holders.add(node)
-        merges, node = [], len(parents) - 1
+        merges = []
+        node = len(parents) - 1
         while node != wanted:
             parent = next(parent for parent in parents[node] if parent in holders)
             if parent != parents[node][0]:
@@ -148,8 +159,36 @@ class Commits(Staged[str]):
         return tuple(reversed(merges))
 
     def __repr__(self) -> str:
-        count = len(self.candidates)
-        return f"<Commits {self._names[0]}..{self._names[-1]}, {count:,} candidate{'s' * (count > 1)}>"
+        return f"<Commits {self._names[0]}..{self._names[-1]}, {counted(len(self.candidates), 'candidate')}>"
+
+    def _set_prices(self, cost: Any, fail_cost: Any) -> None:
+        vars(self)["cost"] = self._read_rule("cost", cost)
+        vars(self)["fail_cost"] = None if fail_cost is None else self._read_rule("fail_cost", fail_cost)
+
+    def _set_priors(self, weights: Any, paths: Any) -> None:
+        vars(self)["weights"] = None if weights is None else self._read_weights(weights)
+        pathspecs = _read_paths(paths)
+        if pathspecs == self.paths:
+            return
+        touching = set()
+        if pathspecs:
+            touching = HistoryReader(self.repo).touching(self.old, self.new, self.first_parent, pathspecs)
+        vars(self).update(paths=pathspecs, _touching=frozenset(touching))
+
+    def _read_rule(self, name: str, given: Any) -> PriceRule:
+        if isinstance(given, Mapping):
+            return read_price_map(name, given, self.candidates, self.ends)
+        return read_price(name, given)
+
+    def _read_weights(self, given: Any) -> PriceMap:
+        """A plan needs them all, so a function is asked at once, and a journal can hold its answers."""
+        if not isinstance(given, Mapping):
+            rule = read_price("weights", given)
+            given = {commit: rule(commit) if callable(rule) else rule for commit in self.candidates}
+        weights = read_price_map("weights", given, self.candidates, optional=())
+        if not weights.usual and not weights.exceptions:
+            raise ValueError("weights must not all be zero")
+        return weights
 
     def _node(self, commit: str) -> int:
         if commit not in self.candidates:
@@ -165,22 +204,67 @@ def names_of(commits: Commits) -> tuple[str, ...]:
     return commits._names
 
 
-def recast(commits: Commits, names: Iterable[str], cost: Any, fail_cost: Any) -> Commits:
-    """The same history under other names and prices, without asking git again."""
+def touching_of(commits: Commits) -> frozenset[str]:
+    return commits._touching
+
+
+def weights_of(commits: Commits) -> list[float] | None:
+    """Of each node, as floats of at most 1, with the paths allowed for. None if they are all equal."""
+    if commits.weights is None and not commits._touching:
+        return None
+    given = list(map(commits.weights or PriceMap(1, {}), commits.candidates))
+    heaviest = max(given)
+    weights = [share(weight, heaviest) for weight in given]
+
+    is_touching = [commit in commits._touching for commit in commits.candidates]
+    on_paths = sum(compress(weights, is_touching))
+    elsewhere = sum(weights) - on_paths
+    if on_paths and elsewhere > 0:
+        factor = min(1, _SHARE_OFF_THE_PATHS / (1 - _SHARE_OFF_THE_PATHS) * on_paths / elsewhere)
+        for index, touches in enumerate(is_touching):
+            if not touches:
+                weights[index] *= factor
+    return [0.0] * len(commits.ends) + weights
+
+
+# These three make the same history anew, without reading it again.
+
+
+def renamed(commits: Commits, names: Iterable[str]) -> Commits:
     other = copy(commits)
-    vars(other).update(_names=tuple(names), **_read_prices(commits._history, cost, fail_cost))
+    vars(other)["_names"] = tuple(names)
     return other
 
 
-def _read_prices(history: History, cost: Any, fail_cost: Any) -> dict[str, PriceRule | None]:
-    def read(name: str, given: Any) -> PriceRule:
-        if isinstance(given, Mapping):
-            return read_price_map(
-                name, given, history.hashes[history.outside :], history.hashes[: history.outside]
-            )
-        return read_price(name, given)
+def with_commit_prices(commits: Commits, cost: Any, fail_cost: Any) -> Commits:
+    other = copy(commits)
+    other._set_prices(cost, fail_cost)
+    return other
 
-    return {
-        "cost": read("cost", cost),
-        "fail_cost": None if fail_cost is None else read("fail_cost", fail_cost),
-    }
+
+def with_priors(commits: Commits, weights: Any, paths: Any) -> Commits:
+    other = copy(commits)
+    other._set_priors(weights, paths)
+    return other
+
+
+def _read_names(old: Any, new: Any) -> tuple[str, ...]:
+    is_several = isinstance(old, Iterable) and not isinstance(old, str)
+    olds = tuple(old) if is_several else (old,)
+    names = (*olds, new)
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError(f"old and new must be revisions, as text, not {show(old)} and {show(new)}")
+    if not olds:
+        raise ValueError("old must name at least one revision")
+    return names
+
+
+def _read_paths(given: Any) -> tuple[str, ...]:
+    listed = [given] if isinstance(given, str | os.PathLike) else given
+    try:
+        paths = tuple(map(os.fsdecode, listed))
+    except TypeError:
+        raise TypeError(f"paths must be git pathspecs, as text, not {show(given)}") from None
+    if not all(paths) or any("\0" in path for path in paths):
+        raise ValueError(f"paths must be git pathspecs, and {show(given)} holds an empty or broken one")
+    return paths

@@ -9,9 +9,9 @@ from costsearch._model import Column
 from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Conclusion, Space
 from costsearch._search.spaces.git.bracket import Ancestry
-from costsearch._search.spaces.git.commits import Commits, history_of
+from costsearch._search.spaces.git.commits import Commits, history_of, weights_of
 from costsearch._search.spaces.git.partition import CommitPartition
-from costsearch._search.spaces.partition import Coverage
+from costsearch._search.spaces.partition import Coverage, never_zero
 from costsearch._search.spaces.prices import PriceList
 from costsearch._search.spaces.stage import Ladder, ListedWeights, Stage
 
@@ -24,6 +24,8 @@ class CommitSpace(Space[Ancestry]):
         self._history = history_of(problem)
         self._prices = PriceList(problem.cost, problem.fail_cost, self.label)
         self.first_probes = list(self._history.merge_bases)
+        self.early_end = self._history.hashes.index(problem.old[0])
+        self._weights = weights_of(problem)
 
     def label(self, node: int) -> str:
         return self._history.hashes[node]
@@ -31,10 +33,16 @@ class CommitSpace(Space[Ancestry]):
     def node_of(self, candidate: Any) -> int | None:
         return self._nodes.get(candidate) if isinstance(candidate, str) else None
 
+    def stated_nodes(self, name: str, given: Any) -> list[int]:
+        """In a history, one stated commit does not imply another, so there may be several."""
+        if isinstance(given, list | tuple | set | frozenset):
+            return sorted({self.locate(name, commit) for commit in given})
+        return super().stated_nodes(name, given)
+
     def pass_and_fail_prices(self, nodes: Ladder) -> tuple[Column, Column]:
         return self._prices.of(nodes)
 
-    def bracket(self, early: int | None, late: int | None) -> Ancestry:
+    def bracket(self, early: Sequence[int], late: Sequence[int]) -> Ancestry:
         return Ancestry.stated_in(self._history, early, late)
 
     def conclusion(self, bracket: Ancestry) -> Conclusion | None:
@@ -51,22 +59,33 @@ class CommitSpace(Space[Ancestry]):
         chain = bracket.chain(bracket.late)[:-1]
         passed_over = {bracket.late, *blocked}
         while chain:
-            weights = array("d", map(len, bracket.brought_in(chain)))
-            is_whole = len(weights) == len(bracket.suspects)
-            yield Stage(
-                Ladder.of(chain), ListedWeights(weights), self.prices, is_whole, is_uneven=not is_whole
-            )
+            groups = list(bracket.brought_in(chain))
+            is_whole = len(groups) == len(bracket.suspects)
+            weights = ListedWeights(self._weigh(groups))
+            yield Stage(Ladder.of(chain), weights, self.prices, is_whole, is_uneven=not is_whole)
             passed_over.update(chain)
             tip = max(bracket.suspects - passed_over, default=None)
             chain = [] if tip is None else bracket.chain(tip)
 
     def partition(self, stated: Ancestry, coverage: Coverage) -> CommitPartition:
-        return CommitPartition(self, stated, coverage)
+        return CommitPartition(self, self._priors, stated, coverage)
 
     def check_holds(self, earlier: Collection[Any]) -> None:
         """A wider range may list the same commits in another order."""
         for label in earlier:
             self.kept_node(label)
+
+    def _weigh(self, groups: Sequence[Sequence[int]]) -> "array[float]":
+        """Where nothing has weight, every tree is "optimal", however wasteful, so the commits are counted."""
+        if self._weights is not None:
+            weights = array("d", (sum(map(self._weights.__getitem__, group)) for group in groups))
+            if any(weights):
+                return weights
+        return array("d", map(len, groups))
+
+    @cached_property
+    def _priors(self) -> Sequence[float]:
+        return [1] * self.size if self._weights is None else never_zero(self._weights)
 
     @cached_property
     def _nodes(self) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """The parts of a history: the suspects that the same probed commits descend from."""
 
-from collections import Counter
+import heapq
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,8 +14,11 @@ from costsearch._search.spaces.stage import Ladder, ListedWeights, Stage
 class CommitPartition(Partition):
     """Each probed node has a bit, and a part's *mask* has the bits of those that descend from it."""
 
-    def __init__(self, space: Space[Ancestry], stated: Ancestry, coverage: Coverage) -> None:
+    def __init__(
+        self, space: Space[Ancestry], priors: Sequence[float], stated: Ancestry, coverage: Coverage
+    ) -> None:
         self._space = space
+        self._priors = priors  # of each node
         self._stated = stated
         self._parents = stated.history.parents
         self._blocked = coverage.blocked
@@ -25,10 +29,10 @@ class CommitPartition(Partition):
         self._masks = list(members_by_mask)
         self._members = list(members_by_mask.values())
         self._part_of = {node: part for part, nodes in enumerate(self._members) for node in nodes}
-        self.weights = [len(nodes) for nodes in self._members]
+        self.weights = [sum(map(priors.__getitem__, nodes)) for nodes in self._members]
 
         self._splitters: dict[int, list[int]] = {}
-        self._ancestors: dict[int, Counter[int]] = {}  # for each splitter, how many it has in each part
+        self._ancestors: dict[int, dict[int, float]] = {}  # for each splitter, their weight in each part
 
     def late_totals(self, amounts: Mapping[int, Number]) -> list[Number]:
         by_bit = [(bit, amounts.get(node, 0)) for node, bit in self._bits.items()]
@@ -38,7 +42,7 @@ class CommitPartition(Partition):
         if node in self._bits:
             return tuple(1 if self._masks[part] & self._bits[node] else 0 for part in parts)
         if node in self._ancestors:
-            return tuple(self._ancestors[node][part] / self.weights[part] for part in parts)
+            return tuple(self._ancestors[node].get(part, 0) / self.weights[part] for part in parts)
         if node == self._stated.late:
             return (1,) * len(parts)
         return (0,) * len(parts)
@@ -72,25 +76,31 @@ class CommitPartition(Partition):
         return node in self._stated.vouchers and node not in self.ends().nodes
 
     def leaders(self, part: int, count: int) -> list[tuple[int, float]]:
-        return [(node, 1 / self.weights[part]) for node in self._members[part][:count]]
+        heaviest = heapq.nlargest(count, self._members[part], key=self._priors.__getitem__)
+        return [(node, self._priors[node] / self.weights[part]) for node in heaviest]
 
     def before(self, part: int, answer: int) -> int | None:
         parents = self._parents[answer]
         return parents[0] if parents else None
 
     def suspects(self, beliefs: Sequence[float], least: float) -> Sequence[Any]:
-        belief_in_each = [belief / weight for belief, weight in zip(beliefs, self.weights, strict=True)]
+        belief_in = {}
+        for part, belief in enumerate(beliefs):
+            if belief:
+                for node in self._members[part]:
+                    belief_in[node] = belief * self._priors[node] / self.weights[part]
+
         nodes = []
         wanted = least
-        for part in sorted(range(len(beliefs)), key=belief_in_each.__getitem__, reverse=True):
-            if wanted <= 0 or not beliefs[part]:
+        for node in sorted(belief_in, key=belief_in.__getitem__, reverse=True):
+            nodes.append(node)
+            wanted -= belief_in[node]
+            if wanted <= 0:
                 break
-            members = self._members[part]
-            if wanted < beliefs[part] and self.can_split(part):
-                members = members[: int(wanted / belief_in_each[part]) + 1]
-            nodes += members
-            wanted -= beliefs[part]
-        return tuple(map(self._space.label, sorted(nodes)))
+        for part in {self._part_of[node] for node in nodes}:
+            if not self.can_split(part):
+                nodes += self._members[part]
+        return tuple(map(self._space.label, sorted(set(nodes))))
 
     def _suspects_by_mask(self) -> dict[int, list[int]]:
         masks = [0] * self._space.size
@@ -118,16 +128,21 @@ class CommitPartition(Partition):
         if tip is None:
             return []
         chain = [node for node in self._stated.chain(tip) if self._part_of[node] == part]
-        brought_in = [
-            Counter(self._part_of[node] for node in nodes) for nodes in self._stated.brought_in(chain)
-        ]
-        weights = ListedWeights([by_part[part] for by_part in brought_in])
+        brought_in = list(map(self._weight_by_part, self._stated.brought_in(chain)))
+        weights = ListedWeights([by_part.get(part, 0) for by_part in brought_in])
         stage = Stage(Ladder.of(chain), weights, self._space.prices)
         places = stage.sample(range(len(chain)), SPLITTERS_PER_PART, stage.places_of(self._blocked))
 
-        ancestors: Counter[int] = Counter()
+        ancestors: dict[int, float] = defaultdict(float)
         for place in range(places[-1] + 1):
-            ancestors.update(brought_in[place])
+            for other_part, weight in brought_in[place].items():
+                ancestors[other_part] += weight
             if place in places:
-                self._ancestors[chain[place]] = ancestors.copy()
+                self._ancestors[chain[place]] = dict(ancestors)
         return [chain[place] for place in places]
+
+    def _weight_by_part(self, nodes: Sequence[int]) -> dict[int, float]:
+        by_part: dict[int, float] = defaultdict(float)
+        for node in nodes:
+            by_part[self._part_of[node]] += self._priors[node]
+        return by_part

@@ -64,6 +64,17 @@ class HistoryReader:
         merge_bases = {node[base]: node[old] for base, old in old_by_base.items() if base not in olds}
         return History(hashes, tuple(links), outside, len(forks), merge_bases)
 
+    def touching(self, olds: Sequence[str], new: str, first_parent: bool, paths: Sequence[str]) -> set[str]:
+        """The commits of olds..new that change one of `paths`. A merge counts only for its own change."""
+        if first_parent:
+            walks = [["--first-parent"]]
+        else:
+            walks = [["--full-history", "--no-merges"], ["--merges"]]
+        commits: set[str] = set()
+        for options in walks:
+            commits.update(self._git.text("rev-list", *options, new, "--not", *olds, "--", *paths).split())
+        return commits
+
     def describe(self, commits: Sequence[str]) -> list[str]:
         """The short hash and subject of each of these full hashes."""
         asked = "".join(f"{commit}\n" for commit in commits)

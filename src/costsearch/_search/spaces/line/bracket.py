@@ -1,5 +1,6 @@
 """The bracket of a line: two bounds."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from costsearch._search.spaces.base import Conclusion
@@ -13,8 +14,8 @@ class Bounds(NamedTuple):
     size: int
 
     @classmethod
-    def stated(cls, early: int | None, late: int | None, size: int) -> "Bounds":
-        return cls(0 if early is None else early + 1, size if late is None else late, size)
+    def stated(cls, early: Sequence[int], late: Sequence[int], size: int) -> "Bounds":
+        return cls(max(early, default=-1) + 1, min(late, default=size), size)
 
     @property
     def early(self) -> int | None:
@@ -32,10 +33,14 @@ class Bounds(NamedTuple):
     def conclusion(self) -> Conclusion | None:
         if self.lo < self.hi:
             return None
-        return "all_early" if self.late is None else "all_late" if self.early is None else "found"
+        if self.late is None:
+            return "all_early"
+        return "all_late" if self.early is None else "found"
 
     def narrowed(self, node: int, is_late: bool) -> "Bounds":
-        return self._replace(hi=min(self.hi, node)) if is_late else self._replace(lo=max(self.lo, node + 1))
+        if is_late:
+            return self._replace(hi=min(self.hi, node))
+        return self._replace(lo=max(self.lo, node + 1))
 
     def opponent(self, node: int, is_late: bool) -> int | None:
         if is_late:

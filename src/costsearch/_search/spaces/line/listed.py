@@ -1,6 +1,5 @@
 """Searching a `Bisection`: one line, whose nodes are its positions."""
 
-from array import array
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -15,18 +14,19 @@ from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Conclusion, Space
 from costsearch._search.spaces.line.bracket import Bounds
 from costsearch._search.spaces.line.partition import LinePartition
-from costsearch._search.spaces.partition import Coverage
+from costsearch._search.spaces.partition import Coverage, never_zero
 from costsearch._search.spaces.stage import EvenWeights, Ladder, ListedWeights, Stage, Weights, between
-
-_LEAST_PRIOR = 1e-3  # as a share of the mean
 
 
 class BisectionSpace(Space[Bounds]):
     def __init__(self, problem: Bisection, direction: Direction) -> None:
-        super().__init__(model_of(problem).n, direction)
-        self._problem, self._model = problem, model_of(problem)
-        check_explicit(self._model.n, "a Search of a Bisection", "use Sizes, or search a coarser range first")
-        self.zero, self.first_node, self.last_node = self._model.zero, 0, self._model.n - 1
+        self._problem = problem
+        self._model = model_of(problem)
+        super().__init__(self._model.n, direction)
+        check_explicit(self.size, "a Search of a Bisection", "use Sizes, or search a coarser range first")
+        self.zero = self._model.zero
+        self.first_node = 0
+        self.last_node = self.size - 1
         self.is_range = isinstance(problem.candidates, range)
 
     def label(self, node: int) -> Any:
@@ -39,7 +39,7 @@ class BisectionSpace(Space[Bounds]):
         passing = _picked(self._model.passing, nodes)
         return passing, passing if self._model.has_one_price else _picked(self._model.failing, nodes)
 
-    def bracket(self, early: int | None, late: int | None) -> Bounds:
+    def bracket(self, early: Sequence[int], late: Sequence[int]) -> Bounds:
         return Bounds.stated(early, late, self._model.n)
 
     def conclusion(self, bracket: Bounds) -> Conclusion | None:
@@ -83,13 +83,7 @@ class BisectionSpace(Space[Bounds]):
 
     @cached_property
     def _priors(self) -> Weights:
-        """No outcome is impossible, or no evidence could lead to it."""
-        if self._is_even:
-            return EvenWeights()
-        weights = self._odds
-        heaviest = max(weights)
-        floor = _LEAST_PRIOR * sum(weights) / heaviest / len(weights)
-        return ListedWeights(array("d", (weight / heaviest + floor for weight in weights)))
+        return EvenWeights() if self._is_even else ListedWeights(never_zero(self._odds))
 
     @cached_property
     def _odds(self) -> Sequence[float]:

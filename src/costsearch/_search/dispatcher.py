@@ -1,0 +1,83 @@
+"""Starts probes and gives them up, within the budget and the cap on fails."""
+
+from costsearch._errors import Argument, worded
+from costsearch._inputs import show
+from costsearch._search.coordinator import Coordinator
+from costsearch._search.events import Verdict
+from costsearch._search.evidence import Evidence
+
+
+class Dispatcher:
+    """A probe is *cut off* if it is in flight, but nobody is working on it."""
+
+    def __init__(self, coordinator: Coordinator) -> None:
+        self._coordinator = coordinator
+        self._cut_off: list[int] = []
+
+    @property
+    def running(self) -> list[int]:
+        return [probe.node for probe in self._evidence.running]
+
+    @property
+    def useful(self) -> list[int]:
+        return [node for node in self.running if self._matters(node)]
+
+    @property
+    def needless(self) -> list[int]:
+        return [node for node in self.running if not self._matters(node)]
+
+    def take_over(self) -> None:
+        """Counts every probe in flight as cut off."""
+        if self.running and self._evidence.fails_left is not None:
+            candidate = show(self._evidence.label(self.running[0]))
+            raise worded(
+                ValueError,
+                f"the probe of {candidate} was cut off. It may have been a fail, so with ",
+                Argument("max_fails"),
+                " it is not tried again; tell its verdict first",
+            )
+        self._cut_off = self.running
+        self._cancel_needless_cut_off()
+
+    def hand_back(self) -> None:
+        self._cut_off = []
+
+    def start(self, count: int) -> list[int]:
+        """Up to `count` probes, beginning with those that were cut off."""
+        self._cancel_needless_cut_off()
+        again = self._cut_off[:count]
+        room = count - len(again)
+        new = self._coordinator.planner.choose(room, self.running) if room else []
+
+        started = []
+        for index, node in enumerate([*again, *new]):
+            probe = self._evidence.probe(node)
+            if not self._evidence.affords(probe, idle=self._cut_off):
+                continue
+            if index < len(again):  # it starts afresh, at the present price
+                self.cancel(node)
+            self._coordinator.start(probe)
+            started.append(node)
+        return started
+
+    def finish(self, verdict: Verdict) -> None:
+        self._coordinator.add(verdict)
+        if self._cut_off.count(verdict.node) > self.running.count(verdict.node):
+            self._cut_off.remove(verdict.node)
+
+    def cancel(self, node: int) -> None:
+        self._coordinator.cancel(node)
+        if node in self._cut_off:
+            self._cut_off.remove(node)
+
+    @property
+    def _evidence(self) -> Evidence:
+        return self._coordinator.evidence
+
+    def _matters(self, node: int) -> bool:
+        """After an undo, a probe in flight may be larger than it is safe to try again."""
+        return self._coordinator.planner.matters(node) and node <= self._evidence.ceiling
+
+    def _cancel_needless_cut_off(self) -> None:
+        for node in [node for node in self._cut_off if not self._matters(node)]:
+            self.cancel(node)

@@ -1,0 +1,1 @@
+"""What readings amount to, for the flaky planner. docs/methods/metric.md has the method."""

@@ -1,0 +1,76 @@
+"""From a planner's finding, in nodes, to the `Result` that the caller sees."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from costsearch._model import finite
+from costsearch._search.evidence import Evidence
+from costsearch._search.planners.base import Planner
+from costsearch._search.result import Finding, Result
+from costsearch._search.spaces.arithmetic import total
+from costsearch._strategy import Step
+
+
+def grounded_finding(evidence: Evidence, planner: Planner) -> Finding:
+    """An answer is not "found" if it rests on a node that nobody has either tested or stated."""
+    finding = planner.finding()
+    assumed = [node for node in finding.stated if _is_only_assumed(evidence, node)]
+    if finding.status != "found" or not assumed:
+        return finding
+    return finding._replace(
+        status="ambiguous",
+        stated=[node for node in finding.stated if node not in assumed],
+        suspects=(*map(evidence.label, assumed), *finding.suspects),
+    )
+
+
+def result_of(evidence: Evidence, planner: Planner) -> Result[Any]:
+    finding = grounded_finding(evidence, planner)
+    steps = tuple(_steps(evidence, planner))
+    label = evidence.label
+    bounds = (label(finding.early), label(finding.late))
+    last_pass, first_fail = bounds if evidence.direction.late_fails else (None, None)
+    last_fail, first_pass = (None, None) if evidence.direction.late_fails else bounds
+    result: Result[Any] = Result(
+        status=finding.status,
+        last_pass=last_pass,
+        first_fail=first_fail,
+        stated=tuple(map(label, finding.stated)),
+        suspects=finding.suspects,
+        probes=steps,
+        spent=finite(total((step.paid for step in steps), evidence.space.zero)),
+        first_pass=first_pass,
+        last_fail=last_fail,
+        contradiction=finding.conflict and _labels(evidence, finding.conflict),
+        paid=finite(total([evidence.paid], evidence.space.zero)),
+        durations=tuple(verdict.seconds for verdict in evidence.verdicts),
+        confidence=finding.confidence,
+        rates=finding.rates,
+    )
+    if evidence.settings.metric is None:
+        return result
+    return replace(
+        result,
+        ratio=finding.ratio,
+        readings=tuple(verdict.readings and verdict.readings[:] for verdict in evidence.verdicts),
+        ends_ratio=finding.ends_ratio,
+        unexplained=tuple(_labels(evidence, nodes) for nodes in finding.unexplained),
+    )
+
+
+def _is_only_assumed(evidence: Evidence, node: int) -> bool:
+    return node in evidence.space.first_probes and node not in evidence.stated.early
+
+
+def _labels(evidence: Evidence, nodes: tuple[int, int]) -> tuple[Any, Any]:
+    return evidence.label(nodes[0]), evidence.label(nodes[1])
+
+
+def _steps(evidence: Evidence, planner: Planner) -> Iterator[Step[Any]]:
+    """The verdicts at the present prices, and readings as they are judged now."""
+    biller = evidence.new_biller()
+    for verdict in evidence.verdicts:
+        reply = planner.judge(verdict.readings) if verdict.readings else verdict.reply
+        yield Step(evidence.label(verdict.node), reply, biller.probe(verdict.node).price(reply))
+        biller.follow(verdict)

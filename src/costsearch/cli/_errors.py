@@ -1,0 +1,21 @@
+"""The library's errors in the words of the command line."""
+
+import errno
+
+from costsearch._errors import Argument, pieces_of
+
+
+def describe_error(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return str(error) or "out of memory"
+    message = "".join(map(_in_command_words, pieces_of(error)))
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return f"the disk is full: {message}"
+    return message
+
+
+def _in_command_words(piece: str | Argument) -> str:
+    if not isinstance(piece, Argument):
+        return piece
+    words = f"--{piece.name}" if piece.value is None else f"--{piece.name} {piece.value}"
+    return words.replace("_", "-")

@@ -266,7 +266,7 @@ def test_a_directory_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"version":2', b'"version":3', "version 3.*upgrade"),
+        (b'"version":2', b'"version":4', "version 4.*upgrade"),
         (b'"cost":1', b'"cost":', "line 1: it is not a JSON object"),
         (b'"cost":1', b'"cost":-1', "line 1: cost must be"),
         (b'"pass"}', b'"pa\0\0\0', "line 2: it is not a JSON object"),

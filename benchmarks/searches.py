@@ -10,7 +10,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))  # for `histories`
 
-from simulated import calibration, commits, flaky, scale, skips, workers
+from simulated import calibration, commits, flaky, metric, scale, skips, workers
 from simulated.tables import MISSES
 
 SECTIONS = {
@@ -19,6 +19,7 @@ SECTIONS = {
     "scale": scale.scale,
     "flaky": flaky.flaky,
     "calibration": calibration.calibration,
+    "metric": metric.metric,
     "choosing": flaky.choosing,
     "workers": workers.workers,
 }

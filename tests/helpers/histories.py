@@ -38,8 +38,11 @@ def branching(rng, size, merge_share=0.3, branch_length=3):
     return parents
 
 
-def write(path, parents, subjects=None, tags=None):
-    """Makes the repository, with the last commit on the branch `trunk`. Returns the hashes."""
+def write(path, parents, subjects=None, tags=None, touched=None):
+    """Makes the repository, with the last commit on the branch `trunk`. Returns the hashes.
+
+    `touched` maps a commit's index to a file that it changes.
+    """
     path.mkdir(exist_ok=True)
     git(path, "init", "--quiet", "--initial-branch=trunk")
     script = []
@@ -49,6 +52,8 @@ def write(path, parents, subjects=None, tags=None):
         script += [f"committer Test <test@example.invalid> {10**9 + index} +0000"]
         script += [f"data {len(subject.encode())}", subject]
         script += [f"{'merge' if rank else 'from'} :{link + 1}" for rank, link in enumerate(links)]
+        if touched and index in touched:
+            script += [f"M 100644 inline {touched[index]}", f"data {len(str(index))}", str(index)]
     for name, index in (tags or {}).items():
         script += [f"reset refs/tags/{name}", f"from :{index + 1}"]
     git(path, "fast-import", "--quiet", "--export-marks=.git/marks", stdin="\n".join([*script, ""]).encode())

@@ -11,7 +11,7 @@ _MOST_SAID_IF_EXACT = 16
 # A log ratio counts for no more than this many deviations from the line, past its own level.
 _CLIP_PAST_LEVEL = 1
 # The levels and the spread are estimates, so what they imply is discounted.
-_TRUST = 0.9
+_TRUST = 0.65
 _LOGISTIC_PER_NORMAL = 1.7  # scales the logistic curve to fit the normal one
 
 

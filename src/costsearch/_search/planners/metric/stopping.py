@@ -19,11 +19,15 @@ from costsearch._search.spaces.partition import Partition
 _PAIRS_TO_SEEM_EXACT = 5
 # Where it varies, each bound of the answer is read this often, so that one spike cannot be the step.
 _PAIRS_AT_EACH_BOUND = 3
+# The late end is read until its standard error is this share of its level, if that takes few enough pairs.
+_SHARE_OF_ERROR_AT_END = 1 / 6
+_MOST_PAIRS_AT_END = 100
 # A level is apart from another if it is this many standard errors away, and this share of the whole change.
 _ERRORS_APART = 3
 _SHARE_APART = 0.15
 # The level beside the answer is that of the nearest nodes: enough to have it to this share of the change.
 _SHARE_OF_PRECISION = 0.08
+_PAIRS_TO_OUTVOTE_SPIKES = 7
 # A gradual change has ever smaller steps. The search does not follow them below this share of the whole.
 _LEAST_SHARE_OF_STEP = 0.5
 
@@ -110,11 +114,20 @@ class MetricAssessment(Assessment):
             return "all_pass"
         if self._line is None:
             return "ambiguous"
+        if self._is_end_too_rough():
+            self.checks[self._late_end] = 1
+            return "searching"
         part = self._sure_part()
         if part is None:
             self._require(self._evidence.space.first_probes, 1)
             return "searching"
         return self._status_of_change(part)
+
+    def _is_end_too_rough(self) -> bool:
+        """The ends stop being compared on a lucky run, so the step between them is at first too large."""
+        level = self._level_of_end()
+        is_rough = level.error(self._spread) > _SHARE_OF_ERROR_AT_END * abs(level.value)
+        return is_rough and level.pairs < _MOST_PAIRS_AT_END
 
     def _check_bounds(self, part: int) -> None:
         super()._check_bounds(part)
@@ -178,7 +191,8 @@ class MetricAssessment(Assessment):
         for node in sorted(nodes, key=lambda node: abs(node - answer)):
             nearest.append(node)
             count += len(self._log_ratios[node])
-            if Level(0, count).error(self._spread) <= enough:
+            outvotes_spikes = count >= _PAIRS_TO_OUTVOTE_SPIKES or not self._spread
+            if outvotes_spikes and Level(0, count).error(self._spread) <= enough:
                 break
         return self._level_of(nearest)
 

@@ -34,17 +34,28 @@ class Argument(NamedTuple):
         return self.name if self.value is None else f"{self.name}={self.value!r}"
 
 
+class Named(NamedTuple):
+    """A candidate in a message. The commands write it as the user would."""
+
+    candidate: object
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Piece = str | Argument | Named
 MAX_MEMORY = Argument("max_memory")
 
 
-def worded(kind: type[_Error], *pieces: str | Argument) -> _Error:
+def worded(kind: type[_Error], *pieces: Piece) -> _Error:
     """An error whose message is these pieces, and which keeps them apart for `pieces_of`."""
     error = kind("".join(map(str, pieces)))
     vars(error)["_pieces"] = pieces
     return error
 
 
-def pieces_of(error: BaseException) -> tuple[str | Argument, ...]:
+def pieces_of(error: BaseException) -> tuple[Piece, ...]:
     return getattr(error, "_pieces", (str(error),))
 
 

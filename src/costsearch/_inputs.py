@@ -252,3 +252,7 @@ def _check_distinct(candidates: Sequence[Any]) -> None:
                     f"candidates must be distinct, but {show(label)} is at positions {seen[label]} "
                     f"and {position}"
                 )
+
+
+def named(candidate: object) -> Named:
+    return Named(candidate, show(candidate))

@@ -1,7 +1,7 @@
 """Starts probes and gives them up, within the budget and the cap on fails."""
 
 from costsearch._errors import Argument, worded
-from costsearch._inputs import show
+from costsearch._inputs import named
 from costsearch._search.coordinator import Coordinator
 from costsearch._search.events import Verdict
 from costsearch._search.evidence import Evidence
@@ -29,10 +29,11 @@ class Dispatcher:
     def take_over(self) -> None:
         """Counts every probe in flight as cut off."""
         if self.running and self._evidence.fails_left is not None:
-            candidate = show(self._evidence.label(self.running[0]))
             raise worded(
                 ValueError,
-                f"the probe of {candidate} was cut off. It may have been a fail, so with ",
+                "the probe of ",
+                named(self._evidence.label(self.running[0])),
+                " was cut off. It may have been a fail, so with ",
                 Argument("max_fails"),
                 " it is not tried again; tell its verdict first",
             )

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from costsearch._inputs import show
+from costsearch._errors import worded
+from costsearch._inputs import named, show
 from costsearch._problem import same_items
 from costsearch._search.billing import Biller
 from costsearch._search.direction import REPLIES, Reply
@@ -239,15 +240,14 @@ class Evidence:
         other = None if verdict.may_conflict else self._opponent(verdict)
         if other is None:
             return
-        witness = "it" if other == verdict.node else show(self.label(other))
+        witness = "it" if other == verdict.node else named(self.label(other))
         if self.runs(other):
             deed = "failed" if verdict.reply == "pass" else "passed"
         else:
             deed = "was stated to be bad" if verdict.reply == "pass" else "was stated to be good"
-        raise ValueError(
-            f"candidate {show(self.label(verdict.node))} cannot {verdict.reply}, "
-            f"because {witness} {deed}; {self.direction.order_in_words}"
-        )
+        candidate = named(self.label(verdict.node))
+        reason = f" {deed}; {self.direction.order_in_words}"
+        raise worded(ValueError, "candidate ", candidate, f" cannot {verdict.reply}, because ", witness, reason)
 
     def _check_stated(self, verdict: Verdict) -> None:
         """An old verdict is a fact, so the blame goes to a new end."""
@@ -255,9 +255,9 @@ class Evidence:
         if other is None or self.runs(other):
             return
         end, deed = ("bad", "passed") if verdict.reply == "pass" else ("good", "failed")
-        raise ValueError(
-            f"{end} cannot be {show(self.label(other))}, because {show(self.label(verdict.node))} {deed}"
-        )
+        stated = named(self.label(other))
+        witness = named(self.label(verdict.node))
+        raise worded(ValueError, f"{end} cannot be ", stated, ", because ", witness, f" {deed}")
 
     def _check_same_reference(self, other: "Evidence") -> None:
         was = self.label(self.reference)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from costsearch._inputs import show
+from costsearch._errors import worded
+from costsearch._inputs import named, show
 from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Bracket, Space
 
@@ -44,6 +45,5 @@ def _as_argument(space: Space[Any], nodes: Sequence[int]) -> Any:
 
 def _out_of_order(early: Any, late: Any, direction: Direction) -> ValueError:
     early_name, late_name = direction.by_side("good", "bad")
-    return ValueError(
-        f"{early_name}, {show(early)}, must come before {late_name}, {show(late)}; {direction.order_in_words}"
-    )
+    pieces = f"{early_name}, ", named(early), f", must come before {late_name}, ", named(late)
+    return worded(ValueError, *pieces, f"; {direction.order_in_words}")

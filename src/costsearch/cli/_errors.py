@@ -2,7 +2,7 @@
 
 import errno
 
-from costsearch._errors import Argument, pieces_of
+from costsearch._errors import Argument, Piece, pieces_of
 
 
 def describe_error(error: Exception) -> str:
@@ -14,8 +14,8 @@ def describe_error(error: Exception) -> str:
     return message
 
 
-def _in_command_words(piece: str | Argument) -> str:
+def _in_command_words(piece: Piece) -> str:
     if not isinstance(piece, Argument):
-        return piece
+        return str(piece)
     words = f"--{piece.name}" if piece.value is None else f"--{piece.name} {piece.value}"
     return words.replace("_", "-")

@@ -10,7 +10,8 @@ from functools import partial
 from costsearch._inputs import show
 from costsearch.cli._console import inform, note
 from costsearch.cli._finder import Finder, Label
-from costsearch.cli._prices import Cheap, Prices, Sheet, check_units, price_file, price_range
+from costsearch.cli._cheap import Cheap
+from costsearch.cli._prices import Prices, Sheet, check_units, price_file, price_range
 from costsearch.cli._reading import describe_reading
 from costsearch.cli.costfile import Dialect, Note, Price, Text, read_contents, read_price, read_text
 
@@ -113,6 +114,11 @@ def load_cheap(finder: Finder[Label], args: argparse.Namespace) -> Cheap[Label]:
     """
     _prices(args, None).flat()
     return _cheap(finder, args)
+
+
+def are_in_seconds(args: argparse.Namespace) -> bool:
+    """Whether the price options are durations."""
+    return _prices(args, None).are_in_seconds
 
 
 def load_list(option: str, path: str, finder: Finder[Label], args: argparse.Namespace) -> list[Label]:

@@ -1,12 +1,13 @@
 """Candidates with their prices, and what the price options do to them."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from costsearch._inputs import show
-from costsearch.cli._finder import Finder, Label
+from costsearch._model import length
+from costsearch.cli._cheap import Cheap, Tariff
+from costsearch.cli._finder import Finder
 from costsearch.cli.costfile import COST, FAIL_COST, WEIGHT, Contents, Note, Number, Price, check_rows
 
 _T = TypeVar("_T")
@@ -20,43 +21,24 @@ class Sheet:
     cost: Number | list[Number] | None
     fail_cost: Number | list[Number] | None = None
     weights: list[Number] | None = None
-    _again: Callable[[], "Sheet"] | None = field(default=None, compare=False, repr=False)
+    tariff: Tariff | None = field(default=None, compare=False, repr=False)  # with --cheap, what gave the costs
+    is_in_seconds: bool = field(default=False, compare=False, repr=False)
 
     def reversed(self) -> "Sheet":
-        def again() -> Sheet:
-            return self.repriced().reversed()
-
-        candidates = self.candidates[::-1]
-        return Sheet(candidates, _flip(self.cost), _flip(self.fail_cost), _flip(self.weights), again)
+        return replace(
+            self,
+            candidates=self.candidates[::-1],
+            cost=_flip(self.cost),
+            fail_cost=_flip(self.fail_cost),
+            weights=_flip(self.weights),
+        )
 
     def repriced(self) -> "Sheet":
-        """This sheet at the prices of the moment; it is `==` to this one if none has changed.
-
-        Only the --cheap directories are read again. It never prints or fails.
-        """
-        return self if self._again is None else self._again()
-
-
-@dataclass(frozen=True)
-class Cheap(Generic[Label]):
-    """The prices that --cheap gives: lists are read once, directories whenever asked."""
-
-    finder: Finder[Label]
-    lists: Sequence[tuple[list[Label], Number]]
-    directories: Sequence[tuple[str, Number]]
-
-    def now(self) -> dict[Label, Number]:
-        """The lowest price of each candidate that is cheap at this moment. It never prints or fails."""
-        offers = list(self.lists)
-        offers += [(self._labels_in(path), price) for path, price in self.directories]
-        dearest_first = sorted(offers, key=lambda offer: offer[1], reverse=True)
-        return {label: price for labels, price in dearest_first for label in labels}
-
-    def _labels_in(self, directory: str) -> list[Label]:
-        try:
-            return self.finder.find_cached(os.listdir(directory))
-        except OSError:  # a cache may be wiped while a search runs, and that should not stop it
-            return []
+        """This sheet at the prices of the moment. It never prints or fails."""
+        if self.tariff is None:
+            return self
+        cost, fail_cost = self.tariff.columns(self.candidates)
+        return replace(self, cost=cost, fail_cost=fail_cost)
 
 
 @dataclass(frozen=True)
@@ -75,6 +57,10 @@ class Prices:
             return self.cost
         check_units([*self.stated, Price(1, False, "the cost that stands in for --cost")])
         return self.default
+
+    @property
+    def are_in_seconds(self) -> bool:
+        return any(price.is_duration for price in self.stated)
 
 
 def check_units(prices: Iterable[Price]) -> None:
@@ -109,7 +95,15 @@ def price_file(contents: Contents, prices: Prices, warn: Note) -> Sheet:
     weights = None
     if contents.has_values(WEIGHT):
         weights = _complete(contents, WEIGHT, contents.numbers[WEIGHT], "fill it in, or remove the column")
-    return _discounted(Sheet(contents.candidates, cost, prices.fail_cost, weights), fail_costs, cheap)
+
+    sheet = Sheet(contents.candidates, cost, prices.fail_cost, weights, is_in_seconds=prices.are_in_seconds)
+    if cheap:
+        assert isinstance(cost, list)
+        tariff = Tariff.of_rows(contents.candidates, cost, fail_costs or prices.fail_cost, cheap)
+        return replace(sheet, tariff=tariff).repriced()
+    if fail_costs:
+        return replace(sheet, fail_cost=cast(list[Number], _filled(fail_costs, cost)))
+    return sheet
 
 
 def _full_costs(contents: Contents, prices: Prices, cheap: Cheap[Any] | None) -> Number | list[Number] | None:
@@ -136,29 +130,21 @@ def _complete(contents: Contents, role: str, values: list[Number | None], way_ou
 
 def price_range(numbers: range, prices: Prices) -> Sheet:
     flat = prices.flat()
+    sheet = Sheet(numbers, flat, prices.fail_cost, is_in_seconds=prices.are_in_seconds)
     if not prices.load_cheap or not numbers:
-        return Sheet(numbers, flat, prices.fail_cost)
+        return sheet
+    check_rows_for_cheap(numbers)
+    # With no price given, a number costs its own value, as in the classic game.
+    usual = int if flat is None else flat
+    tariff = Tariff(usual, prices.fail_cost, prices.load_cheap(Finder(numbers)))
+    return replace(sheet, tariff=tariff).repriced()
+
+
+def check_rows_for_cheap(numbers: range) -> None:
     try:
-        check_rows((numbers[-1] - numbers[0]) // numbers.step + 1)  # len() overflows
+        check_rows(length(numbers))
     except ValueError as error:
         raise ValueError(f"--cheap needs a row for each candidate: {error}") from None
-    # With no price given, a number costs its own value, as in the classic game.
-    costs: list[Number] = list(numbers) if flat is None else [flat] * len(numbers)
-    return _discounted(Sheet(numbers, costs, prices.fail_cost), None, prices.load_cheap(Finder(numbers)))
-
-
-def _discounted(full: Sheet, fail_costs: list[Number | None] | None, cheap: Cheap[Any] | None) -> Sheet:
-    """`full` at the present --cheap prices. A blank among `fail_costs` follows its row's cost."""
-    sheet = full
-    if cheap:
-        assert isinstance(full.cost, list)
-        cheap_prices = cheap.now()
-        rows = zip(full.candidates, full.cost, strict=True)
-        costs = [cheap_prices.get(label, cost) for label, cost in rows]
-        sheet = replace(full, cost=costs, _again=lambda: _discounted(full, fail_costs, cheap))
-    if fail_costs:
-        sheet = replace(sheet, fail_cost=cast(list[Number], _filled(fail_costs, sheet.cost)))
-    return sheet
 
 
 def _filled(

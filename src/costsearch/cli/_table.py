@@ -31,7 +31,7 @@ def add_parser(commands: Any) -> None:
 
 
 def _run(args: argparse.Namespace) -> int:
-    output = Output(args, _FORMATS)
+    output = Output(args.output, args.format, _FORMATS)
     if args.explain and output.format != "text":
         raise ValueError(f"--explain prints text, not {output.format}")
     problem = problem_from(args)

@@ -30,7 +30,7 @@ def add_parser(commands: Any) -> None:
 
 
 def _run(args: argparse.Namespace) -> int:
-    output = Output(args, _FORMATS)
+    output = Output(args.output, args.format, _FORMATS)
     if output.format == "json" and args.max_depth is not None:
         raise ValueError("JSON stores the whole strategy; leave out --max-depth")
     problem = problem_from(args)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Number
 from typing import Any, TypeAlias
 
@@ -23,6 +23,22 @@ class PriceMap:
 
 
 PriceRule: TypeAlias = float | Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Discounted:
+    """A price rule that says which candidates are cheap, so that a plan need not price them all to know."""
+
+    usual: PriceRule
+    cheap: Mapping[Any, float] = field(hash=False)
+
+    def __call__(self, candidate: Any) -> Any:
+        if candidate in self.cheap:
+            return self.cheap[candidate]
+        return self.full_price(candidate)
+
+    def full_price(self, candidate: Any) -> Any:
+        return self.usual(candidate) if callable(self.usual) else self.usual
 
 
 def missing_function(candidate: Any) -> float:

@@ -13,7 +13,7 @@ from costsearch._search.spaces.line.bracket import Bounds
 from costsearch._search.spaces.line.partition import LinePartition
 from costsearch._search.spaces.line.sizes import Sizes
 from costsearch._search.spaces.partition import Coverage
-from costsearch._search.spaces.prices import PriceList
+from costsearch._search.spaces.prices import Discounted, PriceList
 from costsearch._search.spaces.stage import EvenWeights, Ladder, Stage, Weights, between, open_runs
 
 # With no end known, the odds that what works at one size still works at twice that are 2 ** -0.3, or 81%.
@@ -24,6 +24,10 @@ _MOST_EXACT_RUNGS = 1 << 16
 _STRIDE_SLACK = Fraction(101, 100)
 # Between skips, sizes are tried this many times as densely as the precision asks.
 _DENSITY_AMONG_SKIPS = 4
+# A plan prices only some sizes if there are more than this, or a precision. It would miss those that are known
+# to be cheap, so it starts with any that is this many times cheaper than usual.
+_MOST_SIZES_ALL_PRICED = 1000
+_BARGAIN_FACTOR = 3
 
 
 class SizeSpace(Space[Bounds]):
@@ -97,6 +101,25 @@ class SizeSpace(Space[Bounds]):
         return LinePartition(self, weights, stated, coverage)
 
     def scout(self, bracket: Bounds, blocked: Sequence[int]) -> int | None:
+        node = self._next_from_start(bracket, blocked)
+        return self._middle_bargain(bracket, blocked) if node is None else node
+
+    def _middle_bargain(self, bracket: Bounds, blocked: Sequence[int]) -> int | None:
+        cost = self._problem.cost
+        if not isinstance(cost, Discounted):
+            return None
+        allowed = self._allowed(bracket, blocked)
+        if not self._precision and length(allowed) <= _MOST_SIZES_ALL_PRICED:
+            return None
+        bargains = []
+        for size, price in sorted(cost.cheap.items()):
+            node = self._sizes.index(size)
+            is_open = node in allowed and not between(blocked, node, node + 1)
+            if is_open and price * _BARGAIN_FACTOR <= cost.full_price(size):
+                bargains.append(node)
+        return bargains[len(bargains) // 2] if bargains else None
+
+    def _next_from_start(self, bracket: Bounds, blocked: Sequence[int]) -> int | None:
         if self._start is None:
             return None
         if bracket.is_live(self._start):

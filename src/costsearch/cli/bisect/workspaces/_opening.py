@@ -1,0 +1,43 @@
+"""Opens the workspaces that a run needs, and clears them away."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from costsearch._search import Commits
+from costsearch.cli.bisect.checkouts import Repository, holding_own_tree, temporary_worktrees
+from costsearch.cli.bisect.workspaces._base import Workspace
+from costsearch.cli.bisect.workspaces._checkout import Origin, OwnTreeWorkspace
+from costsearch.cli.bisect.workspaces._worktree import WorktreeWorkspace
+
+
+@dataclass(frozen=True)
+class Needs:
+    count: int
+    checkout: Literal["none", "in place", "worktrees"]
+    with_submodules: bool
+    test: Sequence[str]
+    setup: Sequence[str]
+    caches: Sequence[str]  # the --cheap directories
+
+
+@contextmanager
+def open_workspaces(problem: object, needs: Needs) -> Iterator[Sequence[Workspace]]:
+    if not isinstance(problem, Commits) or needs.checkout == "none":
+        yield [Workspace(worker) for worker in range(needs.count)]
+        return
+    repository = Repository()
+    origin = Origin(repository, needs.test, needs.setup)
+    if needs.checkout == "worktrees":
+        caches = list(map(Path, needs.caches))
+        with temporary_worktrees(repository, needs.count, problem.new, needs.with_submodules) as worktrees:
+            yield [WorktreeWorkspace(worker, origin, each, caches) for worker, each in enumerate(worktrees)]
+        return
+    with holding_own_tree(repository) as own_tree:
+        own_tree.begin(by_hand=False, with_submodules=needs.with_submodules)
+        try:
+            yield [OwnTreeWorkspace(origin, own_tree)]
+        finally:
+            own_tree.put_back()

@@ -12,7 +12,7 @@ from numbers import Complex, Number, Real
 from typing import Any, TypeVar
 
 from costsearch import _kernels
-from costsearch._errors import MOST_EXPLICIT, TooLargeError, check_explicit
+from costsearch._errors import MOST_EXPLICIT, Named, TooLargeError, check_explicit
 from costsearch._model import Column, Constant, length
 
 _Word = TypeVar("_Word", bound=str)

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any, Generic, Self, SupportsFloat
 
-from costsearch._inputs import counted, read_count, read_number, show
+from costsearch._errors import worded
+from costsearch._inputs import counted, named, read_count, read_number, show
 from costsearch._pickles import public
 from costsearch._problem import Bisection, Staged
 from costsearch._search.coordinator import Coordinator
@@ -244,7 +245,7 @@ class Search(Generic[Candidate]):
         with self._writing():
             node = self._locate(candidate)
             if not self._evidence.in_flight(node):
-                raise ValueError(f"candidate {show(candidate)} is not running")
+                raise worded(ValueError, "candidate ", named(candidate), " is not running")
             self._dispatcher.cancel(node)
 
     def undo(self) -> None:
@@ -515,3 +516,7 @@ class Search(Generic[Candidate]):
         return Readings(
             read_reading("verdict", verdict), read_reading("reference_reading", reference_reading)
         )
+
+
+def evidence_of(search: Search[Any]) -> Evidence:
+    return search._evidence

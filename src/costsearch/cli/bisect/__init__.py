@@ -1,11 +1,11 @@
 """costsearch bisect: a real search, run by a command or driven by hand.
 
-_options                the command line -> an action
-_run, _by_hand          the actions
-_setup                  arguments, or a journal -> a Search
-_commentary, _report    what is said as a search goes, and at its end; _wording is what they share
-_probe, _process        a command -> a verdict
-_checkout, _workspace   where the command runs, and what is put back afterwards
+_options, _numbers            the command line -> an action, and the numbers of a --range
+_run, _by_hand, _current      the actions, and the repository's current search
+_setup, _sources, _hunt       options, or a journal -> a search; _labels names its candidates
+probing/                      a command -> a verdict or a reading, on several workers
+workspaces/, checkouts/       where the command runs, and what is put back afterwards
+reporting/                    what is said as a search goes, and at its end
 """
 
 from costsearch.cli.bisect._options import add_parser

@@ -1,26 +1,21 @@
-"""costsearch bisect run: keeps the workers busy, and records what they find.
-
-Only the main thread touches the search. A worker's thread checks out, runs the command and ends it.
-"""
+"""costsearch bisect run: sets the search and its workers up, lets them work, and reports."""
 
 import argparse
 import shlex
-import signal
-import sys
-import threading
 from collections.abc import Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import Any, NamedTuple
+from typing import Literal
 
-from costsearch._render._words import printable
-from costsearch.cli._console import PIPE_CLOSED, nobody_listens, note
-from costsearch.cli.bisect._commentary import Commentary
-from costsearch.cli.bisect._probe import CANDIDATE_VARIABLE, SIGNALLED, STOP, VERDICTS, Outcome, Probe
-from costsearch.cli.bisect._report import Report
-from costsearch.cli.bisect._setup import Hunt
-from costsearch.cli.bisect._wording import duration
-from costsearch.cli.bisect._workspace import Workspace, open_workspace
-from costsearch.cli.process import POLL_SECONDS, signals_noted
+from costsearch._search import Commits
+from costsearch._search.spaces.searchable import cap_of
+from costsearch.cli._console import PIPE_CLOSED, inform, nobody_listens, note
+from costsearch.cli.bisect import _current
+from costsearch.cli.bisect._hunt import Hunt
+from costsearch.cli.bisect._setup import notes_of, set_up
+from costsearch.cli.bisect._sources import names_candidates, no_candidates
+from costsearch.cli.bisect.probing import CANDIDATE_VARIABLE, Command, Judge, Loop, Recipe, Worker
+from costsearch.cli.bisect.reporting import Commentary, Plot, Report
+from costsearch.cli.bisect.workspaces import Needs, Workspace, open_workspaces
+from costsearch.cli.process import SIGNALLED, signals_noted
 
 _STOPPED = 6
 _EXIT_STATUSES = {"found": 0, "all_pass": 3, "all_fail": 4, "ambiguous": 5, "contradicted": 7}
@@ -29,137 +24,133 @@ _EXIT_STATUSES = {"found": 0, "all_pass": 3, "all_fail": 4, "ambiguous": 5, "con
 def run(args: argparse.Namespace) -> int:
     if not args.words:
         raise ValueError("give the command to run after --, such as: -- ./try.sh {}")
-    if args.on_timeout and args.timeout is None:
-        raise ValueError("--on-timeout needs --timeout")
-    probe = Probe(args.words, frozenset(args.fail_on), args.timeout, args.on_timeout or "fail")
-    hunt = Hunt(args)
-    search, commentary = hunt.search, Commentary(hunt.search, args.jobs)
-    probe.check_stays_text(search.problem.candidates)
-    caches = [path for path, _ in hunt.directories]
-    with signals_noted() as signals, open_workspace(args, search.problem, caches) as workspace:
-        cut_off = search.running
-        with search.take_over():
-            if (before := search.notes.get("command", args.words)) != args.words:
-                note(f"the command has changed; the verdicts are kept, and came from: {shlex.join(before)}")
-            hunt.save(command=args.words)
-            commentary.show_plan(cut_off)
-            stop = _Loop(hunt, commentary, probe, workspace, args.jobs, signals).finish()
+    judge = Judge.of(args)
+    is_current = args.journal is None and not names_candidates(args)
+    journal = _current.journal_if_any() if is_current else args.journal
+    if is_current and journal is None:
+        raise no_candidates()
+    hunt = set_up(args, journal)
+    plot = Plot(args.plot, hunt) if args.plot else None
+    recipe = _recipe(args, hunt, judge)
 
-    report, status = Report(search), search.result.status
+    with signals_noted() as signals:
+        stop = _search(args, hunt, recipe, signals, is_current)
+        if is_current and not signals:
+            _current.go_on_after_run(hunt)
+    status = _report(args, hunt, stop, is_current)
+    if plot:
+        plot.write()
+    if status != _STOPPED:
+        return status
+    if signals:
+        return SIGNALLED + signals[0]
+    return PIPE_CLOSED if nobody_listens.is_set() else _STOPPED
+
+
+def _recipe(args: argparse.Namespace, hunt: Hunt, judge: Judge) -> Recipe:
+    reference = hunt.search.reference
+    if reference is not None and not judge.is_paired:
+        raise ValueError("this search compares readings, so give its --metric again, with no fixed limit")
+    test = Command(args.words)
+    setup = Command(args.setup) if args.setup else None
+    for command in filter(None, (test, setup)):
+        command.check_stays_text(hunt.search.problem.candidates)
+    return Recipe(test, setup, judge, None if reference is None else hunt.labels.text(reference))
+
+
+def _search(
+    args: argparse.Namespace, hunt: Hunt, recipe: Recipe, signals: Sequence[int], is_current: bool
+) -> str | None:
+    """Returns why it stopped short, if something other than the search itself made it."""
+    search = hunt.search
+    jobs = 1 if cap_of(search.problem) else args.jobs
+    needs = _needs(args, hunt, jobs, is_current)
+    commentary = Commentary(hunt, jobs)
+    with open_workspaces(search.problem, needs) as workspaces:
+        cut_off = search.running
+        with hunt.labels.in_errors(), search.take_over():
+            _save(args, hunt)
+            _warn(args, hunt, recipe, needs)
+            commentary.show_plan(cut_off)
+            return Loop(hunt, commentary, recipe.test, _workers(recipe, workspaces, jobs), signals).finish()
+
+
+def _needs(args: argparse.Namespace, hunt: Hunt, jobs: int, is_current: bool) -> Needs:
+    has_reference = hunt.search.reference is not None
+    checkout: Literal["none", "in place", "worktrees"] = "in place"
+    if args.no_checkout or not isinstance(hunt.search.problem, Commits):
+        checkout = "none"
+    elif args.worktree or jobs > 1 or has_reference:
+        checkout = "worktrees"
+    return Needs(
+        count=2 * jobs if has_reference and checkout == "worktrees" else jobs,
+        checkout=checkout,
+        with_submodules=args.submodules or bool(hunt.search.notes.get("submodules")),
+        test=args.words,
+        setup=args.setup or (),
+        caches=hunt.caches,
+        is_current=is_current,
+    )
+
+
+def _workers(recipe: Recipe, workspaces: Sequence[Workspace], jobs: int) -> list[Worker]:
+    """Any workspaces past the first `jobs` are for the reference."""
+    for_reference = workspaces[jobs:] or workspaces
+    return [Worker(recipe, *pair) for pair in zip(workspaces[:jobs], for_reference, strict=True)]
+
+
+def _save(args: argparse.Namespace, hunt: Hunt) -> None:
+    notes = hunt.search.notes
+    judging = _judging_options(args)
+    earlier = notes.get("command")
+    if earlier and (earlier, notes.get("judging") or []) != (args.words, judging):
+        options = [*notes["judging"], "--"] if notes.get("judging") else []
+        note(f"the command has changed; the verdicts are kept, and came from: {shlex.join(options + earlier)}")
+    hunt.reprice()
+    hunt.save(command=args.words, judging=judging, **notes_of(args))
+
+
+def _judging_options(args: argparse.Namespace) -> list[str]:
+    """Those that are as much a part of the test as its command is."""
+    values = {
+        "--setup": args.setup and shlex.join(args.setup),
+        "--fail-pattern": args.fail_pattern and args.fail_pattern.pattern,
+        "--metric": args.metric and str(args.metric),
+        "--fail-above": args.fail_above and str(args.fail_above.value),
+        "--fail-below": args.fail_below and str(args.fail_below.value),
+    }
+    return [f"{option}={value}" for option, value in values.items() if value]
+
+
+def _warn(args: argparse.Namespace, hunt: Hunt, recipe: Recipe, needs: Needs) -> None:
+    if hunt.search.result.status != "searching":
+        return
+    has_placeholder = recipe.test.has_placeholder or (recipe.setup and recipe.setup.has_placeholder)
+    if needs.checkout == "none" and not has_placeholder:
+        note(f"no argument has {{}}, so the command must read the candidate from ${CANDIDATE_VARIABLE}")
+    if needs.checkout != "none" and not needs.with_submodules:
+        _current.warn_of_submodules(hunt.search.problem)
+    if args.jobs > 1 and cap_of(hunt.search.problem):
+        inform("with --max-fails, probes run one at a time")
+    elif args.jobs > 1 and args.metric and args.metric.pattern is None:
+        note("warning: with -j, probes run side by side and disturb each other's times")
+
+
+def _report(args: argparse.Namespace, hunt: Hunt, stop: str | None, is_current: bool) -> int:
+    search = hunt.search
+    report = Report(hunt)
+    status = search.result.status
     if status != "searching":
         report.show(as_json=args.json)
         return _EXIT_STATUSES[status]
     stop = stop or report.budget_spent()
     unanswered = f" with no verdict on {report.names(search.running)}" if search.running else ""
-    resume = "run again to resume" if args.journal else "with --journal, a search can be resumed"
+    if not (args.journal or is_current):
+        resume = "with --journal, a search can be resumed"
+    elif search.running and cap_of(search.problem):
+        resume = "it may have been a fail, so 'tell' its verdict, and then run again"
+    else:
+        resume = "run again to resume"
     note(f"stopped{unanswered}: {stop}; {resume}")
     report.show(as_json=args.json, stopped=stop)
-    return SIGNALLED + signals[0] if signals else PIPE_CLOSED if nobody_listens.is_set() else _STOPPED
-
-
-class _Job(NamedTuple):
-    candidate: Any
-    worker: int
-    halt: threading.Event
-
-
-class _Loop:
-    def __init__(  # noqa: PLR0913
-        self,
-        hunt: Hunt,
-        commentary: Commentary,
-        probe: Probe,
-        workspace: Workspace,
-        jobs: int,
-        signals: Sequence[int],
-    ) -> None:
-        self._hunt, self._search, self._commentary = hunt, hunt.search, commentary
-        self._probe, self._workspace, self._signals = probe, workspace, signals
-        self._workers = range(jobs)
-        self._jobs: dict[Future[Outcome], _Job] = {}
-        self._count = len(self._search.result.probes)
-        self._stop: str | None = None  # why no more are started; those that have started are seen out
-        self._has_warned = False
-
-    def finish(self) -> str | None:
-        """Returns why it stopped short, if something other than the search itself made it."""
-        with ThreadPoolExecutor(len(self._workers)) as threads:
-            try:
-                while self._start_more(threads):
-                    self._collect()
-            except ValueError:
-                if not self._signals:  # Ctrl-C also ends a git that is being asked for a subject
-                    raise
-            finally:
-                for job in self._jobs.values():
-                    job.halt.set()
-        return f"interrupted by {signal.Signals(self._signals[0]).name}" if self._signals else self._stop
-
-    def _start_more(self, threads: ThreadPoolExecutor) -> bool:
-        """Returns whether there is anything to wait for."""
-        if nobody_listens.is_set():
-            self._stop = self._stop or "standard error is closed"
-        busy = {job.worker for job in self._jobs.values()}
-        free = [worker for worker in self._workers if worker not in busy]
-        if not (self._stop or self._signals):
-            self._hunt.refresh()
-            asked = self._search.ask(len(free))
-            if asked and not self._signals:
-                self._commentary.show_change_of_plan()
-                for worker, candidate in zip(free, asked, strict=False):
-                    job = _Job(candidate, worker, threading.Event())
-                    self._jobs[threads.submit(self._work, job, self._announce(candidate))] = job
-        return bool(self._jobs) and not self._signals
-
-    def _announce(self, candidate: Any) -> bytes:
-        """Returns what starts each line of its output."""
-        self._count += 1
-        note(f"probe {self._count}: trying {self._commentary.title(candidate)}")
-        if not self._has_warned and self._probe.reads_as_option(str(candidate)):
-            self._has_warned = True
-            note(
-                f"warning: {candidate} starts with a dash, so the command may take it for an option; "
-                f"if that is not meant, put -- before {{}}, or read ${CANDIDATE_VARIABLE}"
-            )
-        prefix = f"[{printable(self._commentary.name(candidate))}] " * (len(self._workers) > 1)
-        return prefix.encode(sys.stderr.encoding or "utf-8", "backslashreplace")
-
-    def _work(self, job: _Job, prefix: bytes) -> Outcome:
-        label = str(job.candidate)
-        try:
-            launch = self._workspace.prepare(self._probe.launch(label, job.worker), label, job.worker)
-        except (OSError, ValueError) as error:
-            return Outcome(STOP, str(error))
-        if job.halt.is_set():
-            return Outcome(STOP, "it never began")
-        return self._probe.run(launch, prefix, job.halt)
-
-    def _collect(self) -> None:
-        """Waits for a probe to end, and records every one that has."""
-        while not (self._signals or wait(self._jobs, POLL_SECONDS, FIRST_COMPLETED).done):
-            pass
-        if self._signals:  # whatever a command said may be a reaction to the same signal
-            return
-        ended = [(self._jobs.pop(future), future.result()) for future in list(self._jobs) if future.done()]
-        # All are recorded before anything is printed, which may block.
-        for message in [self._record(*each) for each in ended]:
-            note(message)
-        if any(outcome.reply != STOP for _, outcome in ended):
-            self._commentary.show_odds()
-        for candidate in self._search.needless:
-            jobs = [job for job in self._jobs.values() if job.candidate == candidate]
-            for job in jobs:
-                job.halt.set()
-            if not jobs:  # an earlier run left it in flight, or it gave no verdict
-                self._search.cancel(candidate)
-
-    def _record(self, job: _Job, outcome: Outcome) -> str:
-        name = self._commentary.name(job.candidate)
-        if outcome.reply != STOP:
-            self._search.tell(job.candidate, VERDICTS[outcome.reply], duration=round(outcome.seconds, 3))
-            return f"{name}: {outcome.reply} ({outcome.event}) in {duration(outcome.seconds)}"
-        if job.halt.is_set():
-            self._search.cancel(job.candidate)
-            return f"{name}: ended, since it no longer matters"
-        self._stop = self._stop or outcome.event
-        return f"{name}: no verdict" + f" ({outcome.event}); waiting for the others" * bool(self._jobs)
+    return _STOPPED

@@ -145,10 +145,7 @@ class Commits(Staged[str]):
         """
         parents = self._history.parents
         wanted = self._node(commit)
-        holders = {wanted}
-        for node in range(wanted + 1, len(parents)):
-            if not holders.isdisjoint(parents[node]):
-                holders.add(node)
+        holders = self._holders(wanted)
         merges = []
         node = len(parents) - 1
         while node != wanted:
@@ -190,6 +187,15 @@ class Commits(Staged[str]):
             raise ValueError("weights must not all be zero")
         return weights
 
+    def _holders(self, wanted: int) -> set[int]:
+        """The nodes that have this one in their history."""
+        parents = self._history.parents
+        holders = {wanted}
+        for node in range(wanted + 1, len(parents)):
+            if not holders.isdisjoint(parents[node]):
+                holders.add(node)
+        return holders
+
     def _node(self, commit: str) -> int:
         if commit not in self.candidates:
             raise ValueError(f"commit must be the full hash of one of the candidates, not {show(commit)}")
@@ -206,6 +212,11 @@ def names_of(commits: Commits) -> tuple[str, ...]:
 
 def touching_of(commits: Commits) -> frozenset[str]:
     return commits._touching
+
+
+def descendants_of(commits: Commits, commit: str) -> set[str]:
+    """With the commit itself."""
+    return {commits._history.hashes[node] for node in commits._holders(commits._node(commit))}
 
 
 def weights_of(commits: Commits) -> list[float] | None:

@@ -45,6 +45,16 @@ class OwnTree:
         if changes := self.changes():
             raise ValueError(f"there are uncommitted changes ({changes}); commit or stash them{way_out}")
 
+    def go_on_by_hand(self, *, with_submodules: bool) -> None:
+        """Begins a trip by hand, unless one is under way."""
+        if self.trip and not self.trip.by_hand:
+            self.recover()
+        if self.trip is None:
+            self.begin(by_hand=True, with_submodules=with_submodules)
+        elif with_submodules and self.trip.submodules is None:
+            self.trip.submodules = {}
+            self._take(self.trip)
+
     def changes(self) -> str:
         """The tracked files that have been changed, for a message. Empty if there are none."""
         changed = self.tree.status().changed
@@ -58,7 +68,7 @@ class OwnTree:
 
     def check_out(self, commit: str) -> None:
         trip = self._trip()
-        self._take_back_copy()
+        self.take_back_copy()
         if changes := self.changes():  # git would carry them into the next probe
             advice = "stash or restore them" if trip.by_hand else "make the command restore them, or give --worktree"
             raise ValueError(f"tracked files have changed during the search ({changes}); {advice}")
@@ -87,7 +97,7 @@ class OwnTree:
         """Ends the trip. If it cannot, it says why, keeps the record and returns False."""
         home = self._trip().home
         try:
-            self._take_back_copy()
+            self.take_back_copy()
             if self._submodules:
                 self._submodules.put_back()
             if not self.tree.is_at(home):
@@ -110,7 +120,7 @@ class OwnTree:
                 raise ValueError(f"an earlier run left HEAD detached from {trip.home}")
             note(f"put back {trip.home}, where an earlier run began")
             return
-        self._take_back_copy()
+        self.take_back_copy()
         self._end_trip()
         if not here.branch and here.commit != trip.commit:
             note(f"an earlier run began at {trip.home}, but HEAD has been moved since, and is left where it is")
@@ -136,7 +146,7 @@ class OwnTree:
         trip = self._trip()
         self.tree.warn_of_orphans([trip.commit, *trip.visited])
 
-    def _take_back_copy(self) -> None:
+    def take_back_copy(self) -> None:
         trip = self._trip()
         if trip.copy:
             copy = self.tree.top / trip.copy

@@ -21,6 +21,7 @@ class Repository:
         self.records = self.git_directory / "costsearch"
         self.own_tree_record = self.records / "checkout"
         self.current_journal = self.records / "current.jsonl"
+        self.previous_journal = self.records / "previous.jsonl"
 
     def is_bisecting(self) -> bool:
         """Whether a `git bisect` is under way."""

@@ -21,6 +21,7 @@ class Needs:
     test: Sequence[str]
     setup: Sequence[str]
     caches: Sequence[str]  # the --cheap directories
+    is_current: bool  # whether it is the current search, whose trip goes on after the run
 
 
 @contextmanager
@@ -36,6 +37,13 @@ def open_workspaces(problem: object, needs: Needs) -> Iterator[Sequence[Workspac
             yield [WorktreeWorkspace(worker, origin, each, caches) for worker, each in enumerate(worktrees)]
         return
     with holding_own_tree(repository) as own_tree:
+        if needs.is_current:
+            own_tree.go_on_by_hand(with_submodules=needs.with_submodules)
+            try:
+                yield [OwnTreeWorkspace(origin, own_tree)]
+            finally:
+                own_tree.take_back_copy()
+            return
         own_tree.begin(by_hand=False, with_submodules=needs.with_submodules)
         try:
             yield [OwnTreeWorkspace(origin, own_tree)]

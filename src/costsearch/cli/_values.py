@@ -1,0 +1,97 @@
+"""Reads the values of options. Each function is an argparse `type`."""
+
+import argparse
+import math
+import re
+import shlex
+import sys
+from contextlib import suppress
+from decimal import Decimal
+
+from costsearch._inputs import show
+from costsearch.cli.costfile import read_price
+
+_MOST_AT_ONCE = 1000
+_SHARE = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d\d?)?) ?(%)?")
+_SHELL_OPERATORS = ("&&", "||", "|", ">", ">>", "<", "2>&1")
+
+
+def read_revisions(text: str) -> tuple[str, str]:
+    old, dots, new = text.partition("..")
+    if not dots or new.startswith(".") or not (old or new):
+        raise _expected("OLD..NEW, with two dots, such as v1.2..HEAD", text)
+    return old or "HEAD", new or "HEAD"
+
+
+def read_share(text: str) -> float:
+    match = _SHARE.fullmatch(text)
+    if not match:
+        raise _expected("a share such as 5% or 0.05", text)
+    digits, percent_sign = match.groups()
+    return float(Decimal(digits) / 100) if percent_sign else float(digits)
+
+
+def read_small_count(text: str) -> int:
+    if not (re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= _MOST_AT_ONCE):
+        raise _expected(f"a number from 1 to {_MOST_AT_ONCE}", text)
+    return int(text)
+
+
+def read_cap(text: str) -> int:
+    if not (re.fullmatch(r"[0-9]{1,30}", text) and int(text)):
+        raise _expected("a whole number, at least 1", text)
+    return int(text)
+
+
+def read_statuses(text: str) -> list[int]:
+    if not re.fullmatch(r"[1-9]\d{0,9}(,[1-9]\d{0,9})*", text):
+        raise _expected("statuses above 0, such as 137,139", text)
+    return list(map(int, text.split(",")))
+
+
+def read_seconds(text: str) -> float:
+    seconds = _seconds_in(text)
+    if not 0 < seconds < math.inf:
+        raise _expected("seconds above 0, such as 90 or 1m30s", text)
+    return seconds
+
+
+def read_pattern(text: str) -> re.Pattern[str]:
+    if not text:
+        raise _expected("a regular expression", text)
+    try:
+        return re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise argparse.ArgumentTypeError(f"{show(text)} is not a regular expression: {error}") from None
+
+
+def read_command(text: str) -> list[str]:
+    """Splits it as a shell would."""
+    # On Windows a backslash parts a path, and escapes nothing.
+    escaped = text.replace("\\", "\\\\") if sys.platform == "win32" else text
+    try:
+        words = shlex.split(escaped)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"cannot split {show(text)} into words: {str(error).lower()}") from None
+    if not words:
+        raise _expected("a command", text)
+    for word in words:
+        if word in _SHELL_OPERATORS:
+            advice = "put it in a script, or write: sh -c '...'"
+            raise argparse.ArgumentTypeError(f"no shell runs it, so {word} would be an argument; {advice}")
+    return words
+
+
+def _seconds_in(text: str) -> float:
+    """NaN if it is neither a plain number nor a duration."""
+    with suppress(ValueError):
+        return float(text)
+    with suppress(ValueError):
+        price = read_price(text)
+        if price.is_duration:
+            return price.value
+    return math.nan
+
+
+def _expected(what: str, text: str) -> argparse.ArgumentTypeError:
+    return argparse.ArgumentTypeError(f"expected {what}, not {show(text)}")

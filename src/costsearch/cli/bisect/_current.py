@@ -1,0 +1,139 @@
+"""The repository's *current search*: its journal is in the git directory, and it checks commits out."""
+
+import argparse
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from costsearch._search import Commits
+from costsearch._search.spaces.git.program import GitError
+from costsearch._search.storage.journal import Journal
+from costsearch.cli._console import inform, note
+from costsearch.cli.bisect._hunt import Hunt
+from costsearch.cli.bisect._setup import notes_of, set_up
+from costsearch.cli.bisect.checkouts import OwnTree, Repository, holding_own_tree, recover, submodules_moved_in
+from costsearch.cli.bisect.reporting import Commentary
+from costsearch.cli.process import signals_noted
+
+_NOT_PUT_BACK = 2
+
+
+def journal_if_any() -> str | None:
+    try:
+        path = Repository().current_journal
+    except GitError:
+        return None
+    return str(path) if path.exists() else None
+
+
+def journal() -> str:
+    path = journal_if_any()
+    if path is None:
+        raise ValueError(
+            "no search is under way here; begin one with 'costsearch bisect start --git OLD..NEW', "
+            "or name one with --journal"
+        )
+    return path
+
+
+def begin(args: argparse.Namespace) -> Hunt:
+    """Nothing is written unless commits can be checked out here."""
+    if journal_if_any():
+        raise ValueError(
+            "a search is under way here; see it with 'costsearch bisect status', "
+            "or end it with 'costsearch bisect reset'"
+        )
+    if not args.git:
+        raise ValueError("give --git OLD..NEW; a search of a file or a --range needs --journal")
+    repository = Repository()
+    hunt = set_up(args, str(repository.current_journal))
+    with _own_tree(repository) as own_tree:
+        own_tree.go_on_by_hand(with_submodules=args.submodules)
+        hunt.save(**notes_of(args))
+    if not args.submodules:
+        warn_of_submodules(hunt.search.problem)
+    return hunt
+
+
+def head() -> str:
+    """The commit that the user has been testing."""
+    with _own_tree(Repository()) as own_tree:
+        if stale := own_tree.stale_submodules():
+            raise ValueError(
+                f"some submodules are not those of HEAD ({stale}), so the verdict may be of another commit; "
+                "run 'costsearch bisect next' and test again, or name the commit"
+            )
+        return own_tree.tree.head()
+
+
+def check_out_next(hunt: Hunt) -> None:
+    """Raises ValueError if it cannot. The search stands as it is."""
+    commit = hunt.search.next()
+    if commit is None:
+        inform("the search is over; 'costsearch bisect reset' puts your branch back")
+        return
+    if not hunt.search.affords(commit):
+        note(Commentary(hunt).budget_spent())
+        return
+    try:
+        with _own_tree(Repository()) as own_tree:
+            own_tree.go_on_by_hand(with_submodules=bool(hunt.search.notes.get("submodules")))
+            own_tree.check_out(commit)
+    except ValueError as error:
+        raise ValueError(
+            f"{error}. Every verdict is recorded; 'costsearch bisect next' checks out the next commit"
+        ) from None
+    Commentary(hunt).show_checkout(commit)
+
+
+def go_on_after_run(hunt: Hunt) -> None:
+    try:
+        check_out_next(hunt)
+    except ValueError as error:
+        note(f"warning: {error}")
+
+
+def reset(args: argparse.Namespace) -> int:
+    repository = Repository()
+    recover(repository)
+    path = repository.current_journal
+    is_under_way = path.exists()
+    if is_under_way:
+        with Journal(path).locked(briefly=True):  # which is refused while a run holds it
+            pass
+    if repository.own_tree_record.exists() and not _put_back(repository):
+        return _NOT_PUT_BACK
+    if is_under_way:
+        os.replace(path, repository.previous_journal)
+        inform(f"the search has ended; its journal is {repository.previous_journal}, until the next one ends")
+    else:
+        inform("no search is under way here")
+    return 0
+
+
+def warn_of_submodules(commits: Commits) -> None:
+    if moved := submodules_moved_in(commits):
+        note(
+            f"warning: the range moves a submodule ({', '.join(moved)}), so probes may test the wrong "
+            "version of it; give --submodules"
+        )
+
+
+def _put_back(repository: Repository) -> bool:
+    with _own_tree(repository) as own_tree:
+        if own_tree.trip is None:
+            return True
+        home = own_tree.trip.home
+        if not own_tree.put_back():
+            return False
+    inform(f"put back {home}")
+    return True
+
+
+@contextmanager
+def _own_tree(repository: Repository) -> Iterator[OwnTree]:
+    """Ctrl-C waits until the work is done, so that no checkout is left halfway."""
+    with signals_noted() as signals, holding_own_tree(repository) as own_tree:
+        yield own_tree
+    if signals:
+        raise KeyboardInterrupt

@@ -1,0 +1,77 @@
+"""--plot: the ratio of each reading to the reference's, along the candidates."""
+
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from costsearch._inputs import show
+from costsearch._render._canvas import LITERAL
+from costsearch._render._words import printable, shortened
+from costsearch.cli._pictures import IMAGE_FORMATS, Output
+from costsearch.cli.bisect._hunt import Hunt
+from costsearch.cli.bisect.reporting._wording import Wording
+
+_INCHES = (9, 5)
+_LONGEST_NAME = 24
+_MOST_TICKS = 12
+
+
+class Plot(Wording):
+    """Made before the search runs, so that a picture which cannot be delivered is refused at once."""
+
+    def __init__(self, path: str, hunt: Hunt) -> None:
+        super().__init__(hunt)
+        if not self._has_metric:
+            raise ValueError("--plot draws ratios, so it needs a --metric with no fixed limit")
+        if Path(path).suffix[1:].lower() not in IMAGE_FORMATS:
+            raise ValueError(f"--plot must end in .svg or .png, not {show(path)}")
+        self._output = Output(path, None, IMAGE_FORMATS, option="--plot")
+
+    def write(self) -> None:
+        self._output.write_figure(self._draw)
+
+    def _draw(self, figure: Any) -> None:
+        figure.set_size_inches(_INCHES)
+        figure.set_layout_engine("constrained")
+        axes = figure.subplots()
+        ratios = self._ratios()
+        places = sorted(ratios)
+        axes.axhline(1, color="grey", linewidth=0.8)
+        dots = [(place, ratio) for place in places for ratio in ratios[place]]
+        axes.scatter([place for place, _ in dots], [ratio for _, ratio in dots], s=14, alpha=0.4, label="one pair")
+        axes.plot(places, [median(ratios[place]) for place in places], "k_-", linewidth=0.8, label="median")
+
+        result = self._search.result
+        if result.status == "found":
+            axes.axvline(self._place(result.first_fail), color="tab:red", linestyle="--", label="the change")
+            axes.set_title(f"The reading changes at {self._short_name(result.first_fail)}", **LITERAL)
+        self._name_places(axes, places)
+        axes.set_ylabel("reading / reference's reading")
+        axes.legend()
+
+    def _ratios(self) -> dict[int, list[float]]:
+        """By the place of the candidate. The reference's own is 1."""
+        result = self._search.result
+        ratios = {self._place(self._search.reference): [1.0]}
+        for step, pair in zip(result.probes, result.readings, strict=True):
+            if pair:
+                ratios.setdefault(self._place(step.guess), []).append(pair[0] / pair[1])
+        return ratios
+
+    def _place(self, candidate: Any) -> int:
+        """A commit outside the range comes before the first."""
+        candidates = self._search.problem.candidates
+        return int(candidates.index(candidate)) if candidate in candidates else -1
+
+    def _name_places(self, axes: Any, places: list[int]) -> None:
+        least_gap = (places[-1] - places[0]) / (2 * _MOST_TICKS)
+        ticks = places[:1]
+        for place in places[1:]:
+            if place - ticks[-1] >= least_gap:
+                ticks.append(place)
+        candidates = self._search.problem.candidates
+        named = [candidates[place] if place >= 0 else self._search.reference for place in ticks]
+        axes.set_xticks(ticks, list(map(self._short_name, named)), rotation=45, ha="right", **LITERAL)
+
+    def _short_name(self, candidate: Any) -> str:
+        return shortened(printable(self.name(candidate)), _LONGEST_NAME)

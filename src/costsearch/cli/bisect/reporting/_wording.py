@@ -1,0 +1,124 @@
+"""The phrases that a search's running commentary and its report share."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from costsearch._render._words import counted, number
+from costsearch._search import Commits, Result, Search, Sizes
+from costsearch.cli.bisect._hunt import Hunt
+
+# A plan decides only what the search costs. None of these may read as a doubt about the answer.
+_PLANS = {
+    "exact": "the plan is exact",
+    "greedy": "probes are picked by a quick greedy rule until fewer candidates are left",
+    "binary": "probes are picked by binary search until fewer candidates are left",
+    "staged": "probes are planned a stage at a time",
+    "steering": "probes now steer away from the skipped candidates",
+    "grinding": "the answer lies among skipped candidates",
+    "flaky": "the test is taken to be flaky, so candidates may be tried again",
+}
+_PLAN_OF_METRIC = "each probe reads a candidate beside the reference, and candidates may be tried again"
+_MINUTE = 60
+_HOUR = 60 * _MINUTE
+_DAY = 24 * _HOUR
+_MOST_SECONDS_TO_TWO_PLACES = 10
+_MOST_TENTHS_OF_PERCENT = 999
+
+
+class Wording:
+    def __init__(self, hunt: Hunt) -> None:
+        self._hunt = hunt
+        self._search: Search[Any] = hunt.search
+        self._settings = hunt.search.settings
+        self._has_metric = "metric" in self._settings
+        self._is_noisy = self._has_metric or bool(self._settings["flaky"])
+        problem = hunt.search.problem
+        self._commits = problem if isinstance(problem, Commits) else None
+        self._sizes = problem if isinstance(problem, Sizes) else None
+        self._describe = cache(self._commits.describe) if self._commits else None
+
+    def name(self, candidate: Any) -> str:
+        if self._describe:
+            return self._describe(candidate).split()[0]
+        return self._hunt.labels.text(candidate)
+
+    def names(self, candidates: Iterable[Any]) -> str:
+        return ", ".join(map(self.name, candidates))
+
+    def title(self, candidate: Any) -> str:
+        """Its name, and a commit's subject."""
+        subject = self._describe(candidate).partition(" ")[2] if self._describe else ""
+        return f'{self.name(candidate)} "{subject}"' if subject else self.name(candidate)
+
+    def budget_spent(self) -> str:
+        budget = self._price(self._settings["budget"])
+        paid = self._price(self._search.result.paid)
+        return f"the next probe could pass the --budget of {budget}, of which {paid} is spent"
+
+    def _price(self, price: float) -> str:
+        return duration(price) if self._hunt.is_in_seconds else number(price)
+
+    def _readable(self, price: float) -> str:
+        """What follows a figure in seconds."""
+        return f" ({duration(price)})" if self._hunt.is_in_seconds else ""
+
+    def _plan(self) -> str:
+        plan = self._search.plan
+        if self._has_metric:
+            return _PLAN_OF_METRIC
+        if plan == "grinding" and (untried := self._search.forecast().untried):
+            return f"{_PLANS[plan]}, and trying those between them may take {counted(untried, 'more probe')}"
+        return _PLANS[plan]
+
+    def _odds(self, result: Result[Any]) -> Iterator[str]:
+        if result.status in ("all_pass", "all_fail"):
+            runs = replies_of(result)
+            if self._settings["flaky"] and runs:
+                yield f"fail rate: {runs.count('fail') / len(runs):.0%} of {counted(len(runs), 'run')}"
+            return
+        if odds := self._search.odds():
+            yield "odds: " + ", ".join(f"{self.name(suspect)} {percent(belief)}" for suspect, belief in odds)
+        if result.rates:
+            yield f"fail rates: {result.rates[0]:.0%} before, {result.rates[1]:.0%} after"
+
+    def _is_endless(self, suspects: Sequence[Any]) -> bool:
+        return bool(self._sizes and self._sizes.last is None and self._sizes.candidates[-1] in suspects)
+
+
+def replies_of(result: Result[Any], candidate: Any = None) -> list[str]:
+    """The passes and fails of one candidate, or of all."""
+    return [step.reply for step in result.probes if step.reply != "skip" and candidate in (None, step.guess)]
+
+
+def duration(seconds: float) -> str:
+    """Such as 4.25s, 12m 5s or 3h 25m: to its two largest units."""
+    if seconds < _MINUTE and isinstance(seconds, int):
+        return f"{seconds}s"
+    if seconds < _MINUTE:
+        places = 2 if seconds < _MOST_SECONDS_TO_TWO_PLACES else 1
+        return f"{seconds:.{places}f}s"
+    if round(seconds) < _HOUR:
+        return _two_units(round(seconds), _MINUTE, "m", "s")
+    minutes = (round(seconds) + _MINUTE // 2) // _MINUTE
+    if minutes * _MINUTE < 2 * _DAY:
+        return _two_units(minutes, _HOUR // _MINUTE, "h", "m")
+    hours = (round(seconds) + _HOUR // 2) // _HOUR
+    return _two_units(hours, _DAY // _HOUR, "d", "h")
+
+
+def _two_units(count: int, per_large: int, large_unit: str, small_unit: str) -> str:
+    large, small = divmod(count, per_large)
+    return f"{large}{large_unit} {small}{small_unit}" if small else f"{large}{large_unit}"
+
+
+def percent(belief: float) -> str:
+    """Rounded down, so that it is never said to be certain."""
+    return f"{min(math.floor(belief * 1000), _MOST_TENTHS_OF_PERCENT) / 10:g}%"
+
+
+def difference(ratio: float) -> str:
+    """Such as "8.1% higher"."""
+    way = "higher" if ratio >= 1 else "lower"
+    return f"{number(float(f'{abs(ratio - 1) * 100:.3g}'))}% {way}"

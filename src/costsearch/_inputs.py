@@ -30,6 +30,7 @@ def show(value: object) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """Such as "1 probe" or "1,200 probes"."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 

@@ -59,6 +59,11 @@ class Model:
         return length(self.passing)
 
     @property
+    def rules(self) -> tuple[object, ...]:
+        """Everything but its columns."""
+        return self.free_hit, self.open_ended, self.none_weight, self.max_fails
+
+    @property
     def has_one_price(self) -> bool:
         """Whether every probe pays the same whether it passes or fails."""
         return self.failing is self.passing

@@ -7,7 +7,16 @@ from itertools import pairwise
 from operator import eq
 from typing import Any, Generic, NoReturn, SupportsFloat, SupportsIndex, TypeAlias, overload
 
-from costsearch._inputs import as_floats, read_candidates, read_column, read_flag, read_number, show
+from costsearch._inputs import (
+    as_floats,
+    counted,
+    read_candidates,
+    read_column,
+    read_count,
+    read_flag,
+    read_number,
+    show,
+)
 from costsearch._model import Column, Constant, Model, largest, length
 from costsearch._pickles import public
 from costsearch._types import ArrayLike, Candidate, Candidate_co
@@ -51,10 +60,10 @@ class Problem(Generic[Candidate_co]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Problem):
             return NotImplemented
-        ours, theirs = self._model, other._model
+        ours = self._model
+        theirs = other._model
         return (
-            (ours.free_hit, ours.open_ended, ours.none_weight)
-            == (theirs.free_hit, theirs.open_ended, theirs.none_weight)
+            ours.rules == theirs.rules
             and same_items(self._candidates, other._candidates)
             and same_items(ours.passing, theirs.passing)
             and same_items(ours.failing, theirs.failing)
@@ -65,8 +74,8 @@ class Problem(Generic[Candidate_co]):
         return hash((self._model.n, self._candidates[0], self._candidates[-1]))
 
     def __repr__(self) -> str:
-        n, first, last = self._model.n, self._candidates[0], self._candidates[-1]
-        return f"<{type(self).__name__} of {n:,} candidate{'s' * (n > 1)}, {show(first)}..{show(last)}>"
+        ends = f"{show(self._candidates[0])}..{show(self._candidates[-1])}"
+        return f"<{type(self).__name__} of {counted(self._model.n, 'candidate')}, {ends}>"
 
     @cached_property
     def _positions(self) -> dict[Any, int]:
@@ -84,7 +93,8 @@ class Game(Problem[Candidate_co]):
         cost: What a wrong guess pays: one number, one for each position, a mapping from candidates, or a
             function of the candidate. Default: the candidate's own value.
         weights: How likely each candidate is to be the secret, in the same forms. Default: equal.
-        pay_for_hit: Whether the correct guess pays too.
+        pay_for_hit: Whether the correct guess pays too. It pays `cost`.
+        lower_cost: What a guess pays instead when it is answered "lower", in the same forms. Default: `cost`.
 
     Raises:
         TypeError: An argument is none of the above.
@@ -107,6 +117,7 @@ class Game(Problem[Candidate_co]):
         *,
         weights: PerCandidate[Any] | None = None,
         pay_for_hit: bool = False,
+        lower_cost: PerCandidate[Any] | None = None,
     ) -> None: ...
 
     @overload
@@ -117,6 +128,7 @@ class Game(Problem[Candidate_co]):
         *,
         weights: PerCandidate[Candidate_co] | None = None,
         pay_for_hit: bool = False,
+        lower_cost: PerCandidate[Candidate_co] | None = None,
     ) -> None: ...
 
     @overload
@@ -127,6 +139,7 @@ class Game(Problem[Candidate_co]):
         *,
         weights: PerCandidate[int] | None = None,
         pay_for_hit: bool = False,
+        lower_cost: PerCandidate[int] | None = None,
     ) -> None: ...
 
     def __init__(
@@ -136,11 +149,12 @@ class Game(Problem[Candidate_co]):
         *,
         weights: PerCandidate | None = None,
         pay_for_hit: bool = False,
+        lower_cost: PerCandidate | None = None,
     ) -> None:
         free_hit = not read_flag("pay_for_hit", pay_for_hit)
         labels = read_candidates(candidates)
-        prices = _own_values(labels) if cost is None else read_column("cost", cost, labels)
-        super().__init__(labels, Model(prices, prices, _read_weights(weights, labels), free_hit=free_hit))
+        higher, lower = _read_prices(_OWN_VALUE if cost is None else cost, "lower_cost", lower_cost, labels)
+        super().__init__(labels, Model(higher, lower, _read_weights(weights, labels), free_hit=free_hit))
 
     @property
     def pay_for_hit(self) -> bool:
@@ -167,6 +181,7 @@ class Bisection(Problem[Candidate_co]):
         fail_cost: What it pays instead when it fails, in the same forms. Default: `cost`.
         weights: How likely each candidate is to be the first to fail, in the same forms. Default: equal.
         none_weight: The weight of "none fails". Default: the mean of `weights`.
+        max_fails: No path has more fails than this, which is at least 1. Default: no cap.
 
     Raises:
         TypeError: An argument is none of the above.
@@ -189,6 +204,7 @@ class Bisection(Problem[Candidate_co]):
         fail_cost: PerCandidate[Any] | None = None,
         weights: PerCandidate[Any] | None = None,
         none_weight: SupportsFloat | None = None,
+        max_fails: SupportsIndex | None = None,
     ) -> None: ...
 
     @overload
@@ -200,6 +216,7 @@ class Bisection(Problem[Candidate_co]):
         fail_cost: PerCandidate[Candidate_co] | None = None,
         weights: PerCandidate[Candidate_co] | None = None,
         none_weight: SupportsFloat | None = None,
+        max_fails: SupportsIndex | None = None,
     ) -> None: ...
 
     @overload
@@ -211,9 +228,10 @@ class Bisection(Problem[Candidate_co]):
         fail_cost: PerCandidate[int] | None = None,
         weights: PerCandidate[int] | None = None,
         none_weight: SupportsFloat | None = None,
+        max_fails: SupportsIndex | None = None,
     ) -> None: ...
 
-    def __init__(
+    def __init__(  # noqa: PLR0913 - the public arguments
         self,
         candidates: Candidates,
         cost: PerCandidate = 1,
@@ -221,6 +239,7 @@ class Bisection(Problem[Candidate_co]):
         fail_cost: PerCandidate | None = None,
         weights: PerCandidate | None = None,
         none_weight: SupportsFloat | None = None,
+        max_fails: SupportsIndex | None = None,
     ) -> None:
         labels = read_candidates(candidates)
         passing, failing = _read_prices(cost, "fail_cost", fail_cost, labels)
@@ -230,8 +249,21 @@ class Bisection(Problem[Candidate_co]):
             _read_weights(weights, labels),
             open_ended=True,
             none_weight=None if none_weight is None else read_number("none_weight", none_weight),
+            max_fails=None if max_fails is None else read_count("max_fails", max_fails),
         )
         super().__init__(labels, model)
+
+    @property
+    def max_fails(self) -> int | None:
+        """The most fails that a path may have, or None.
+
+        Example:
+            >>> import costsearch as cs
+            >>> eggs = cs.Bisection(100, max_fails=2)
+            >>> eggs.max_fails, cs.solve(eggs).worst_cost
+            (2, 14)
+        """
+        return self._model.max_fails
 
 
 def bisection_of(candidates: Sequence[Candidate], model: Model) -> Bisection[Candidate]:

@@ -344,7 +344,7 @@ def test_a_label_that_looks_like_an_option(bisect, label, before, is_warned):
     ],
 )
 def test_a_label_never_reaches_cmd_as_syntax(bisect, monkeypatch, command, label, is_refused):
-    monkeypatch.setattr("costsearch.cli.bisect._probe._HAS_BATCH_FILES", True)
+    monkeypatch.setattr("costsearch.cli.bisect.probing._command._HAS_BATCH_FILES", True)
     done = bisect(f"run - --delimiter none -- {command}", stdin=f"a\nb\n{label}\n")
     assert (done.returncode, "cmd.exe" in done.stderr) == ((2, True) if is_refused else (6, False))
 
@@ -373,7 +373,7 @@ def test_a_batch_file_gets_its_label(bisect, label, word, read):
         ("run --range 1:1.5 -- true", "such as 1:100"),
         ("run --range 1:1e19 -- true", "up to 10**18"),
         ("run --range 1::-1 -- true", "goes up"),
-        ("run --range 1: --cheap list=1 -- true", "--cheap needs a --range with an end"),
+        ("run --range 1: --reverse -- true", "--reverse needs a --range with an end"),
         ("run --range 1:1e9 --reverse -- true", "--reverse needs"),
         ("run --range 9:1:-1 --precision 1% -- true", "a negative step needs"),
         ("run --range 1: --precision much -- true", "such as 5%"),

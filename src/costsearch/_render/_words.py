@@ -37,13 +37,6 @@ def brief_number(value: float) -> str:
     return number(value)
 
 
-def counted(count: int, noun: str) -> str:
-    """Such as "1 probe" or "1,200 probes"."""
-    if count == 1:
-        return f"1 {noun}"
-    return f"{count:,} {noun}s"
-
-
 def shortened(text: str, most: int) -> str:
     """`text` without its middle if it is too long. Labels tend to differ at one end or the other."""
     if len(text) <= most:

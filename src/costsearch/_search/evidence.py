@@ -247,7 +247,9 @@ class Evidence:
             deed = "was stated to be bad" if verdict.reply == "pass" else "was stated to be good"
         candidate = named(self.label(verdict.node))
         reason = f" {deed}; {self.direction.order_in_words}"
-        raise worded(ValueError, "candidate ", candidate, f" cannot {verdict.reply}, because ", witness, reason)
+        raise worded(
+            ValueError, "candidate ", candidate, f" cannot {verdict.reply}, because ", witness, reason
+        )
 
     def _check_stated(self, verdict: Verdict) -> None:
         """An old verdict is a fact, so the blame goes to a new end."""

@@ -24,7 +24,7 @@ def binary_search_prices(search: Search[Any]) -> list[float] | None:
         return None
     if not result.probes:
         return None
-    settings = search.settings | {"budget": None, "objective": "worst"}
+    settings: dict[str, Any] = search.settings | {"budget": None, "objective": "worst"}
     binary: Search[Any] = Search(_at_one_price(search.problem), **settings)
     steps = binary.run(_test_with_hindsight(search, result)).probes
 
@@ -32,7 +32,9 @@ def binary_search_prices(search: Search[Any]) -> list[float] | None:
     prices = []
     for step in steps:
         node = evidence.space.locate("candidate", step.guess)
-        prices.append(paid[node] if node in paid else evidence.price_now(node, step.reply))
+        probe = evidence.probe(node)
+        price_now = probe.fail_price if step.reply == "fail" else probe.pass_price
+        prices.append(paid.get(node, price_now))
     return prices
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from costsearch._errors import worded
-from costsearch._inputs import named, show
+from costsearch._inputs import named
 from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Bracket, Space
 

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from functools import partial
 
 from costsearch._inputs import show
+from costsearch.cli._cheap import Cheap
 from costsearch.cli._console import inform, note
 from costsearch.cli._finder import Finder, Label
-from costsearch.cli._cheap import Cheap
 from costsearch.cli._prices import Prices, Sheet, check_units, price_file, price_range
 from costsearch.cli._reading import describe_reading
 from costsearch.cli.costfile import Dialect, Note, Price, Text, read_contents, read_price, read_text

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar, cast
 
-from costsearch._inputs import show
-from costsearch._render._words import counted
+from costsearch._inputs import counted, show
 from costsearch.cli.costfile import LABEL, Dialect, Note, numbered_lines, role_of, unquote
 
 Label = TypeVar("Label")

@@ -46,15 +46,15 @@ def _width_of_a_pipe() -> float:
 class Output:
     """Made before any solving, so that a picture which cannot be delivered is refused at once."""
 
-    def __init__(self, path: str, format_name: str | None, formats: Sequence[str], option: str = "--output") -> None:
+    def __init__(
+        self, path: str, format_name: str | None, formats: Sequence[str], option: str = "--output"
+    ) -> None:
         self._path = None if path == "-" else Path(path)
         extension = self._path.suffix[1:].lower() if self._path else ""
         self.format: str = format_name or _FORMAT_OF_EXTENSION.get(extension, extension)
         self.screen = Screen() if self._path else standard_screen()
         if self.format not in formats:
-            raise ValueError(
-                f"cannot tell a format from {show(path)}; add --format {'|'.join(formats)}"
-            )
+            raise ValueError(f"cannot tell a format from {show(path)}; add --format {'|'.join(formats)}")
         if self._path and (self._path.is_dir() or not self._path.parent.is_dir()):
             raise ValueError(f"{option} must be a file in a directory that exists, not {show(path)}")
         if self.format == "png" and not self._path and sys.stdout.isatty():

@@ -21,7 +21,9 @@ class Sheet:
     cost: Number | list[Number] | None
     fail_cost: Number | list[Number] | None = None
     weights: list[Number] | None = None
-    tariff: Tariff | None = field(default=None, compare=False, repr=False)  # with --cheap, what gave the costs
+    tariff: Tariff | None = field(
+        default=None, compare=False, repr=False
+    )  # with --cheap, what gave the costs
     is_in_seconds: bool = field(default=False, compare=False, repr=False)
 
     def reversed(self) -> "Sheet":

@@ -1,7 +1,7 @@
 """The one line that tells the user how a cost file was read."""
 
-from costsearch._inputs import show
-from costsearch._render._words import counted, number
+from costsearch._inputs import counted, show
+from costsearch._render._words import number
 from costsearch.cli._prices import Sheet
 from costsearch.cli.costfile import COST, FAIL_COST, WEIGHT, Contents
 

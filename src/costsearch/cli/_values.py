@@ -72,7 +72,9 @@ def read_command(text: str) -> list[str]:
     try:
         words = shlex.split(escaped)
     except ValueError as error:
-        raise argparse.ArgumentTypeError(f"cannot split {show(text)} into words: {str(error).lower()}") from None
+        raise argparse.ArgumentTypeError(
+            f"cannot split {show(text)} into words: {str(error).lower()}"
+        ) from None
     if not words:
         raise _expected("a command", text)
     for word in words:

@@ -145,7 +145,9 @@ def _named_or_head(args: argparse.Namespace, action: str) -> Sequence[str]:
 
 def _record(hunt: Hunt, args: argparse.Namespace, texts: Sequence[str], reply: str) -> int:
     if hunt.search.reference is not None and reply != "skip":
-        raise ValueError("this search compares readings, so it takes no pass or fail; go on with 'run --metric'")
+        raise ValueError(
+            "this search compares readings, so it takes no pass or fail; go on with 'run --metric'"
+        )
     candidates = [hunt.labels.find("candidate", text) for text in texts]
     for candidate in candidates:
         if args.journal is None and _is_said_again(hunt, candidate, reply):

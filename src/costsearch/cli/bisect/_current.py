@@ -11,7 +11,13 @@ from costsearch._search.storage.journal import Journal
 from costsearch.cli._console import inform, note
 from costsearch.cli.bisect._hunt import Hunt
 from costsearch.cli.bisect._setup import notes_of, set_up
-from costsearch.cli.bisect.checkouts import OwnTree, Repository, holding_own_tree, recover, submodules_moved_in
+from costsearch.cli.bisect.checkouts import (
+    OwnTree,
+    Repository,
+    holding_own_tree,
+    recover,
+    submodules_moved_in,
+)
 from costsearch.cli.bisect.reporting import Commentary
 from costsearch.cli.process import signals_noted
 
@@ -44,14 +50,14 @@ def begin(args: argparse.Namespace) -> Hunt:
             "or end it with 'costsearch bisect reset'"
         )
     if not args.git:
-        raise ValueError("give --git OLD..NEW; a search of a file or a --range needs --journal")
+        raise ValueError("give --git OLD..NEW; for a file or a --range, this is required: --journal")
     repository = Repository()
     hunt = set_up(args, str(repository.current_journal))
     with _own_tree(repository) as own_tree:
         own_tree.go_on_by_hand(with_submodules=args.submodules)
         hunt.save(**notes_of(args))
     if not args.submodules:
-        warn_of_submodules(hunt.search.problem)
+        warn_of_submodules(hunt)
     return hunt
 
 
@@ -111,7 +117,9 @@ def reset(args: argparse.Namespace) -> int:
     return 0
 
 
-def warn_of_submodules(commits: Commits) -> None:
+def warn_of_submodules(hunt: Hunt) -> None:
+    commits = hunt.search.problem
+    assert isinstance(commits, Commits)
     if moved := submodules_moved_in(commits):
         note(
             f"warning: the range moves a submodule ({', '.join(moved)}), so probes may test the wrong "

@@ -39,7 +39,11 @@ class Hunt:
 
     def save(self, **more: Any) -> None:
         """Writes the setup, with what later commands need of it."""
-        notes = {"cheap": self._tariff_note(), "places": self.labels.scale.places, "seconds": self.is_in_seconds}
+        notes = {
+            "cheap": self._tariff_note(),
+            "places": self.labels.scale.places,
+            "seconds": self.is_in_seconds,
+        }
         known = self.search.notes
         self.search.save(**{name: note for name, note in (notes | more).items() if note or name in known})
 

@@ -90,7 +90,9 @@ class Labels:
         if label is None and isinstance(self.finder, CommitFinder):
             label = self.finder.find(self.finder.resolve(text))
             if label is None:
-                raise ValueError(f"{role} must be one of the candidates, and {show(text)} is outside the range")
+                raise ValueError(
+                    f"{role} must be one of the candidates, and {show(text)} is outside the range"
+                )
         if label is None:
             raise ValueError(f"{role} must be one of the candidates, not {show(text)}")
         return label
@@ -111,7 +113,9 @@ class Labels:
         except ValueError as error:
             if not self.scale.places:
                 raise
-            pieces = [self.text(each.candidate) if isinstance(each, Named) else each for each in pieces_of(error)]
+            pieces = [
+                self.text(each.candidate) if isinstance(each, Named) else each for each in pieces_of(error)
+            ]
             raise worded(ValueError, *pieces) from None
 
 

@@ -85,6 +85,10 @@ def _read_parts(text: str) -> Steps:
     places = 0
     while any((value * 10**places).denominator > 1 for value in (first, last or first, step)):
         places += 1
+    if places and not match[3]:
+        raise argparse.ArgumentTypeError(
+            f"expected integers such as 1:100, or decimals with a step such as 0.1:10:0.1, not {show(text)}"
+        )
     factor = 10**places
     scaled_last = None if last is None else int(last * factor)
     return Steps(int(first * factor), scaled_last, int(step * factor), Scale(places))

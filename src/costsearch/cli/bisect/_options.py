@@ -11,7 +11,14 @@ from costsearch.cli._console import Parser, quiet
 from costsearch.cli._files import add_file_options, price_option
 from costsearch.cli.bisect import _by_hand, _current, _run
 from costsearch.cli.bisect._numbers import read_range
-from costsearch.cli.bisect.probing import CANDIDATE_VARIABLE, STOP, VERDICTS, WORKER_VARIABLE, read_limit, read_metric
+from costsearch.cli.bisect.probing import (
+    CANDIDATE_VARIABLE,
+    STOP,
+    VERDICTS,
+    WORKER_VARIABLE,
+    read_limit,
+    read_metric,
+)
 
 _Action = Callable[[argparse.Namespace], int]
 _SOURCES = "[FILE | --range FIRST:[LAST][:STEP] | --git OLD..NEW]"
@@ -48,10 +55,14 @@ def add_parser(commands: Any) -> None:
         epilog=_HELP,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True, parser_class=_ActionParser)
+    actions = parser.add_subparsers(
+        title="actions", metavar="ACTION", required=True, parser_class=_ActionParser
+    )
     add = partial(_add_action, actions)
 
-    run = add("run", _run.run, "search by running a command", f"{_SOURCES} [options] -- COMMAND [ARGUMENT ...]")
+    run = add(
+        "run", _run.run, "search by running a command", f"{_SOURCES} [options] -- COMMAND [ARGUMENT ...]"
+    )
     run.epilog = _RUN_HELP
     _add_command_options(run)
     _add_metric_options(run)
@@ -63,7 +74,12 @@ def add_parser(commands: Any) -> None:
     add("good", _by_hand.good, "record a pass, by default of HEAD", "[options] [--] [CANDIDATE ...]")
     add("bad", _by_hand.bad, "record a fail, by default of HEAD", "[options] [--] [CANDIDATE]")
     add("skip", _by_hand.skip, "record that it cannot be tested", "[options] [--] [CANDIDATE | A..B ...]")
-    add("tell", _by_hand.tell, "record a verdict on any candidate", "[options] [--] CANDIDATE {pass,fail,skip}")
+    add(
+        "tell",
+        _by_hand.tell,
+        "record a verdict on any candidate",
+        "[options] [--] CANDIDATE {pass,fail,skip}",
+    )
     add("next", _by_hand.show_next, "print the candidate to try; exit with status 1 if there is none")
     ask = add("ask", _by_hand.ask, "print candidates to try at once, and mark them as in flight")
     ask.add_argument(
@@ -156,7 +172,12 @@ def _add_command_options(parser: argparse.ArgumentParser) -> None:
         metavar="REGEX",
         help="a line of output that matches is a fail, and any other failure is a skip",
     )
-    add("--timeout", type=_values.read_seconds, metavar="SECONDS", help="then end the command and its children")
+    add(
+        "--timeout",
+        type=_values.read_seconds,
+        metavar="SECONDS",
+        help="then end the command and its children",
+    )
     add("--on-timeout", choices=(*VERDICTS, STOP), help="what a timeout means; default: fail")
     add(
         "-j",

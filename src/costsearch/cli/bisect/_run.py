@@ -105,7 +105,9 @@ def _save(args: argparse.Namespace, hunt: Hunt) -> None:
     earlier = notes.get("command")
     if earlier and (earlier, notes.get("judging") or []) != (args.words, judging):
         options = [*notes["judging"], "--"] if notes.get("judging") else []
-        note(f"the command has changed; the verdicts are kept, and came from: {shlex.join(options + earlier)}")
+        note(
+            f"the command has changed; the verdicts are kept, and came from: {shlex.join(options + earlier)}"
+        )
     hunt.reprice()
     hunt.save(command=args.words, judging=judging, **notes_of(args))
 
@@ -129,7 +131,7 @@ def _warn(args: argparse.Namespace, hunt: Hunt, recipe: Recipe, needs: Needs) ->
     if needs.checkout == "none" and not has_placeholder:
         note(f"no argument has {{}}, so the command must read the candidate from ${CANDIDATE_VARIABLE}")
     if needs.checkout != "none" and not needs.with_submodules:
-        _current.warn_of_submodules(hunt.search.problem)
+        _current.warn_of_submodules(hunt)
     if args.jobs > 1 and cap_of(hunt.search.problem):
         inform("with --max-fails, probes run one at a time")
     elif args.jobs > 1 and args.metric and args.metric.pattern is None:

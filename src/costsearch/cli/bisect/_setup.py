@@ -61,9 +61,8 @@ def _changed_source(stored: Hunt, args: argparse.Namespace) -> Source:
     _sources.check_options_fit(args, is_git=isinstance(problem, Commits), is_range=isinstance(problem, Sizes))
     if isinstance(problem, Sizes):
         problem = _sources.with_start(problem, stored.labels.scale, args.start)
-    if args.path:
-        weights = problem.weights
-        problem = with_priors(problem, weights, args.path)
+    if isinstance(problem, Commits) and args.path:
+        problem = with_priors(problem, problem.weights, args.path)
         _sources.warn_if_paths_are_untouched(problem)
 
     if args.cost is None and args.fail_cost is None and not args.cheap:
@@ -108,7 +107,7 @@ def _noise_settings(args: argparse.Namespace, earlier: dict[str, Any]) -> dict[s
     options = {"confidence": args.confidence, "repeat_cost": value_of(args.repeat_cost)}
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     is_paired = compares_readings(args) or "metric" in earlier
-    is_flaky = args.flaky or earlier.get("flaky") or (given and not is_paired)
+    is_flaky = bool(args.flaky or earlier.get("flaky") or (given and not is_paired))
     if hasattr(args, "setup"):  # each worker keeps its last build
         given["builds_kept"] = args.jobs if args.setup else None
 

@@ -10,8 +10,8 @@ from costsearch._inputs import show
 from costsearch._problem import Bisection, with_prices
 from costsearch._search import Commits, Search, Sizes
 from costsearch._search.spaces.git.commits import touching_of
-from costsearch._search.spaces.searchable import continuing, repriced
 from costsearch._search.spaces.git.program import GitError
+from costsearch._search.spaces.searchable import continuing, repriced
 from costsearch.cli._cheap import Tariff
 from costsearch.cli._console import note
 from costsearch.cli._files import OWN_SIZE, are_in_seconds, load_cheap, load_file, value_of
@@ -115,7 +115,11 @@ def _read_file(args: argparse.Namespace) -> Source:
         sheet = sheet.reversed()
     assert sheet.cost is not None
     problem: Problem = Bisection(
-        sheet.candidates, sheet.cost, fail_cost=sheet.fail_cost, weights=sheet.weights, max_fails=args.max_fails
+        sheet.candidates,
+        sheet.cost,
+        fail_cost=sheet.fail_cost,
+        weights=sheet.weights,
+        max_fails=args.max_fails,
     )
     return Source(problem, Labels(problem, Scale()), sheet.tariff, sheet.is_in_seconds)
 

@@ -24,8 +24,8 @@ _MOST_EXACT_RUNGS = 1 << 16
 _STRIDE_SLACK = Fraction(101, 100)
 # Between skips, sizes are tried this many times as densely as the precision asks.
 _DENSITY_AMONG_SKIPS = 4
-# A plan prices only some sizes if there are more than this, or a precision. It would miss those that are known
-# to be cheap, so it starts with any that is this many times cheaper than usual.
+# A plan prices only some sizes if there are more than this, or a precision. It would miss those that are
+# known to be cheap, so it starts with any that is this many times cheaper than usual.
 _MOST_SIZES_ALL_PRICED = 1000
 _BARGAIN_FACTOR = 3
 

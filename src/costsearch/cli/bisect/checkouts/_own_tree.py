@@ -70,7 +70,11 @@ class OwnTree:
         trip = self._trip()
         self.take_back_copy()
         if changes := self.changes():  # git would carry them into the next probe
-            advice = "stash or restore them" if trip.by_hand else "make the command restore them, or give --worktree"
+            advice = (
+                "stash or restore them"
+                if trip.by_hand
+                else "make the command restore them, or give --worktree"
+            )
             raise ValueError(f"tracked files have changed during the search ({changes}); {advice}")
         self._warn_of_orphans()
         # The checkout may fail, so the record covers both where HEAD is and where it is going.
@@ -123,7 +127,9 @@ class OwnTree:
         self.take_back_copy()
         self._end_trip()
         if not here.branch and here.commit != trip.commit:
-            note(f"an earlier run began at {trip.home}, but HEAD has been moved since, and is left where it is")
+            note(
+                f"an earlier run began at {trip.home}, but HEAD has been moved since, and is left where it is"
+            )
 
     def _take(self, trip: Trip) -> None:
         self.trip = trip

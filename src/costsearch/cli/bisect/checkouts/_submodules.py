@@ -166,7 +166,9 @@ class TemporarySubmodules:
             _clone(parent, name)
             return
         path = parent.top / name
-        Git(parent.top).output("clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", source, path)
+        Git(parent.top).output(
+            "clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", source, path
+        )
         if url := Tree(source).git.text_if_any("remote", "get-url", "origin"):
             Tree(path).git.output("remote", "set-url", "--", "origin", url)
 

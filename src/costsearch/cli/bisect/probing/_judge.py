@@ -66,7 +66,15 @@ class Judge:
             raise ValueError("--metric compares readings, so a run with none can only be a skip, or stop it")
         on_timeout = args.on_timeout or (STOP if is_paired else "fail")
         fail_on = frozenset(args.fail_on)
-        return cls(fail_on, args.fail_pattern, args.timeout, on_timeout, args.metric, args.fail_above, args.fail_below)
+        return cls(
+            fail_on,
+            args.fail_pattern,
+            args.timeout,
+            on_timeout,
+            args.metric,
+            args.fail_above,
+            args.fail_below,
+        )
 
     @property
     def is_paired(self) -> bool:
@@ -107,7 +115,9 @@ class Judge:
 
     def _advice(self, status: int | None) -> str:
         if self.is_paired:
-            return "--on-timeout skip goes on" if status is None else f"status {SKIP_STATUS} skips a candidate"
+            return (
+                "--on-timeout skip goes on" if status is None else f"status {SKIP_STATUS} skips a candidate"
+            )
         option = "--on-timeout fail" if status is None else f"--fail-on {code_of(status)}"
         return f"{option} makes that a fail"
 

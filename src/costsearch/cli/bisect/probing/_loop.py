@@ -28,7 +28,12 @@ class Loop:
     """`signals` fills with those that arrive."""
 
     def __init__(
-        self, hunt: Hunt, commentary: Commentary, test: Command, workers: Sequence[Worker], signals: Sequence[int]
+        self,
+        hunt: Hunt,
+        commentary: Commentary,
+        test: Command,
+        workers: Sequence[Worker],
+        signals: Sequence[int],
     ) -> None:
         self._hunt = hunt
         self._search = hunt.search
@@ -72,7 +77,9 @@ class Loop:
             label = self._hunt.labels.text(candidate)
             self._commentary.show_probe(self._count, candidate)
             self._warn_of_dash(label)
-            order = Order(label, reads_reference_first(self._count), self._prefix(candidate), threading.Event())
+            order = Order(
+                label, reads_reference_first(self._count), self._prefix(candidate), threading.Event()
+            )
             self._jobs[threads.submit(worker.probe, order)] = _Job(candidate, worker, order.halt)
 
     def _assign(self, candidates: Sequence[Any]) -> list[tuple[Any, Worker]]:
@@ -132,7 +139,8 @@ class Loop:
         seconds = round(outcome.seconds, 3)
         if outcome.reply == READ:
             reading, reference = outcome.reading, outcome.reference_reading
-            assert reading is not None and reference is not None
+            assert reading is not None
+            assert reference is not None
             self._search.tell(job.candidate, reading, duration=seconds, reference_reading=reference)
             return f"read {number(reading)} beside the reference's {number(reference)}"
         if outcome.reply != STOP:

@@ -38,7 +38,9 @@ class Gauge:
         text = (match[1] if self.pattern.groups else match[0]) or ""
         quantity = _quantity_in(text)
         if quantity is None or not 0 < quantity.value < math.inf:
-            raise ValueError(f"the reading {show(text)} is not a positive number, in the line {show(match.string)}")
+            raise ValueError(
+                f"the reading {show(text)} is not a positive number, in the line {show(match.string)}"
+            )
         return quantity
 
 

@@ -73,7 +73,9 @@ class Worker:
         reference = reference or self._single(self._reference_workspace, of_reference)
         if reference.reply != READ:
             return _of_the_reference(reference)
-        return outcome._replace(seconds=outcome.seconds + reference.seconds, reference_reading=reference.reading)
+        return outcome._replace(
+            seconds=outcome.seconds + reference.seconds, reference_reading=reference.reading
+        )
 
     def _prepare(self, workspace: Workspace, order: Order) -> Outcome | None:
         """None if the candidate is ready to test."""

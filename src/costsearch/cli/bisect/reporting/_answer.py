@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from costsearch._inputs import counted
 from costsearch._model import length
-from costsearch._render._words import counted
 from costsearch._search import Commits
 from costsearch._search.direction import DIRECTIONS
 from costsearch._search.spaces.git.program import Git
@@ -54,7 +54,9 @@ class Answer(Wording):
         yield f"date:    {date}"
         yield f"subject: {subject}"
         compared = [*_all_parents(git, culprit)[:1], culprit]
-        files = git.fields("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", *compared, "--")
+        files = git.fields(
+            "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", *compared, "--"
+        )
         yield f"changed: {counted(len(files), 'file')}"
         for file in files[:_MOST_FILES_LISTED]:
             yield f"  {file}"
@@ -67,7 +69,9 @@ class Answer(Wording):
             return
         skipped = {step.guess for step in result.probes if step.reply == "skip"}
         for end in result.stated:
-            is_unchecked = end in skipped or (self._settings["check_ends"] and end in self._settings["untestable"])
+            is_unchecked = end in skipped or (
+                self._settings["check_ends"] and end in self._settings["untestable"]
+            )
             if is_unchecked:
                 yield f"warning: the check of {self.name(end)} was skipped, so this rests on your word for it"
         replies = replies_of(result)
@@ -124,7 +128,10 @@ class Answer(Wording):
         return left
 
     def _bounds(self) -> Iterator[str]:
-        for role, bound in ((f"last {self._early}", self._early_bound), (f"first {self._late}", self._late_bound)):
+        for role, bound in (
+            (f"last {self._early}", self._early_bound),
+            (f"first {self._late}", self._late_bound),
+        ):
             if bound is not None:
                 yield f"{role}: {self.title(bound)} ({self._grounds(bound)})"
 

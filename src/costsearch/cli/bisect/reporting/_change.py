@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
-from costsearch._render._words import counted, number
+from costsearch._inputs import counted
+from costsearch._render._words import number
 from costsearch.cli.bisect.reporting._answer import Answer
 from costsearch.cli.bisect.reporting._wording import difference, percent, replies_of
 
@@ -29,7 +30,8 @@ class Change(Answer):
     def _change(self) -> Iterator[str]:
         result = self._result
         if self._sizes and result.suspects[1:]:
-            yield f"found: the reading changes between {self.name(self._early_bound)} and {self.name(self._late_bound)}"
+            bounds = f"{self.name(self._early_bound)} and {self.name(self._late_bound)}"
+            yield f"found: the reading changes between {bounds}"
         else:
             yield f"found: the reading changes at {self.title(self._late_bound)}"
         before = self._reading_of(self._early_bound)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from costsearch._render._words import counted
+from costsearch._inputs import counted
 from costsearch._search import Figures, Forecast, Result
 from costsearch._search.spaces.searchable import cap_of
 from costsearch.cli._console import aligned, inform, quiet, remark
@@ -42,7 +42,9 @@ class Commentary(Wording):
             inform(f"{self._scope(result, forecast)}, {self._jobs} at a time")
         else:
             self._plans_said.add(search.plan)
-            inform(f"{self._scope(result, forecast)}, objective: {self._settings['objective']}; {self._plan()}")
+            inform(
+                f"{self._scope(result, forecast)}, objective: {self._settings['objective']}; {self._plan()}"
+            )
             self._show_figures(forecast)
         if self._has_metric and result.ends_ratio is None:
             inform(f"the ends are compared first; the reference is {self.title(search.reference)}")
@@ -63,7 +65,8 @@ class Commentary(Wording):
     def show_checkout(self, commit: str) -> None:
         if not quiet.is_set():
             self._show_what_is_left()
-            inform(f"checked out {self.title(commit)}; test it, then run 'costsearch bisect good', 'bad' or 'skip'")
+            advice = "test it, then run 'costsearch bisect good', 'bad' or 'skip'"
+            inform(f"checked out {self.title(commit)}; {advice}")
 
     def show_belief(self) -> None:
         if not self._is_noisy or quiet.is_set():

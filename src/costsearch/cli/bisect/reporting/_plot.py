@@ -38,7 +38,9 @@ class Plot(Wording):
         places = sorted(ratios)
         axes.axhline(1, color="grey", linewidth=0.8)
         dots = [(place, ratio) for place in places for ratio in ratios[place]]
-        axes.scatter([place for place, _ in dots], [ratio for _, ratio in dots], s=14, alpha=0.4, label="one pair")
+        axes.scatter(
+            [place for place, _ in dots], [ratio for _, ratio in dots], s=14, alpha=0.4, label="one pair"
+        )
         axes.plot(places, [median(ratios[place]) for place in places], "k_-", linewidth=0.8, label="median")
 
         result = self._search.result

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 
-from costsearch._render._words import counted, number, printable
+from costsearch._inputs import counted
+from costsearch._render._words import number, printable
 from costsearch._search.hindsight import binary_search_prices
 from costsearch.cli._console import inform, note, quiet
 from costsearch.cli.bisect._hunt import Hunt
@@ -64,7 +65,11 @@ class Report(Wording):
 
     def _hindsight(self) -> Iterator[str]:
         prices = binary_search_prices(self._search)
-        if prices:
-            total = sum(prices)
-            figures = f"{number(total)} on {counted(len(prices), 'probe')}{self._readable(total)}"
+        if not prices:
+            return
+        total = sum(prices)
+        figures = f"{number(total)} on {counted(len(prices), 'probe')}{self._readable(total)}"
+        if total == self._result.paid:  # which is no news
+            inform(f"binary search would have paid the same: {figures}")
+        else:
             yield f"binary search would have paid: {figures}"

@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from costsearch._render._words import counted, number
+from costsearch._inputs import counted
+from costsearch._render._words import number
 from costsearch._search import Commits, Result, Search, Sizes
 from costsearch.cli.bisect._hunt import Hunt
 
 # A plan decides only what the search costs. None of these may read as a doubt about the answer.
 _PLANS = {
     "exact": "the plan is exact",
-    "greedy": "probes are picked by a quick greedy rule until fewer candidates are left",
-    "binary": "probes are picked by binary search until fewer candidates are left",
-    "staged": "probes are planned a stage at a time",
-    "steering": "probes now steer away from the skipped candidates",
+    "greedy": "the plan is greedy until fewer candidates are left, which may cost a little more",
+    "binary": "the plan is binary search until fewer candidates are left, which may cost a little more",
+    "staged": "the plan is made a stage at a time",
+    "steering": "the plan now steers away from the skipped candidates",
     "grinding": "the answer lies among skipped candidates",
     "flaky": "the test is taken to be flaky, so candidates may be tried again",
 }
@@ -53,9 +54,10 @@ class Wording:
         return f'{self.name(candidate)} "{subject}"' if subject else self.name(candidate)
 
     def budget_spent(self) -> str:
-        budget = self._price(self._settings["budget"])
-        paid = self._price(self._search.result.paid)
-        return f"the next probe could pass the --budget of {budget}, of which {paid} is spent"
+        budget = self._settings["budget"]
+        paid = self._search.result.paid
+        limit = f"the --budget of {number(budget)}{self._readable(budget)}"
+        return f"the next probe could pass {limit}, of which {number(paid)}{self._readable(paid)} is spent"
 
     def _price(self, price: float) -> str:
         return duration(price) if self._hunt.is_in_seconds else number(price)

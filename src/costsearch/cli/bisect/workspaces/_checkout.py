@@ -13,8 +13,7 @@ from pathlib import Path
 
 from costsearch._system import is_disk_full
 from costsearch.cli._console import note
-from costsearch.cli.bisect.checkouts import OwnTree, Repository, Tree
-from costsearch.cli.bisect.checkouts import make_directory
+from costsearch.cli.bisect.checkouts import OwnTree, Repository, Tree, make_directory
 from costsearch.cli.bisect.workspaces._base import Workspace
 from costsearch.cli.bisect.workspaces._named import Program, files_named_by, tracked_program
 from costsearch.cli.process import Launch

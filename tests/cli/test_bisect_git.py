@@ -10,6 +10,7 @@ import pytest
 from bisecting import (  # noqa: F401
     bisect_fixture,
     git,
+    lacks,
     line_of,
     make_history,
     needs_git,
@@ -33,10 +34,6 @@ MERGED = {
     "tip": ["Merge-side"],
 }
 MODES = pytest.mark.parametrize("mode", ["", "-j 2"])
-
-
-def lacks(name):
-    return "--", "test", "!", "-e", f"has/{name}"
 
 
 def state():
@@ -238,11 +235,12 @@ def test_all_is_put_back_after_a_signal(bisect, mode, ending):
 
 
 @pytest.mark.parametrize(("place", "afterwards"), [("HEAD~4", "trunk"), ("HEAD~2", "")])
-def test_a_stored_record_is_acted_on_unless_head_has_moved(bisect, place, afterwards):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_record_is_acted_on_unless_head_has_moved(bisect, place, afterwards, version):
     make_history(line_of(7))
     git(f"switch -q --detach {place}")
     Path(".git/costsearch").mkdir()
-    shutil.copy(SAMPLES / "checkout-v1.jsonl", ".git/costsearch/checkout")
+    shutil.copy(SAMPLES / f"checkout-v{version}.jsonl", ".git/costsearch/checkout")
     assert bisect("start --git good..bad --journal j").returncode == 0
     assert git("branch --show-current") == afterwards
 

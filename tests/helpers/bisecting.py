@@ -42,6 +42,9 @@ def bisect_fixture(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path / "work")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
     monkeypatch.setenv("PYTHONUTF8", "1")
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
     monkeypatch.setattr("tempfile.tempdir", None)
@@ -111,6 +114,23 @@ def git(line, *more):
     return subprocess.check_output(["git", *line.split(), *more], text=True).strip()
 
 
+class Link(str):
+    """In a history, a symbolic link to this path."""
+
+
+class Gitlink(str):
+    """In a history, a submodule at this commit."""
+
+
+def _entry(path, text):
+    if isinstance(text, Gitlink):
+        return [f"M 160000 {text} {path}"]
+    mode = 755 if text.startswith("#!") else 644
+    if isinstance(text, Link):
+        mode = 120000
+    return [f"M {mode} inline {path}", f"data {len(text)}", text]
+
+
 def make_history(parents, files=None, tags=None):
     """A repository here, on the branch trunk at the last commit. Returns the hash of each.
 
@@ -129,11 +149,7 @@ def make_history(parents, files=None, tags=None):
         stream.append("deleteall")
         for path, text in tree.items():
             if text is not None:
-                stream += [
-                    f"M {755 if text.startswith('#!') else 644} inline {path}",
-                    f"data {len(text)}",
-                    text,
-                ]
+                stream += _entry(path, text)
     for tag, name in ({"good": names[0], "bad": names[-1]} | (tags or {})).items():
         stream += [f"reset refs/tags/{tag}", f"from :{names.index(name) + 1}"]
     git("init -qb trunk --template=")
@@ -150,3 +166,21 @@ def make_history(parents, files=None, tags=None):
 def line_of(count):
     """The commits c0 to c`count`, one after another."""
     return {f"c{k}": [f"c{k - 1}"][:k] for k in range(count + 1)}
+
+
+def lacks(name):
+    return "--", "test", "!", "-e", f"has/{name}"
+
+
+def everything():
+    """Every file of the user's, in the repository and beside it, and where git's references point."""
+    files = {}
+    for directory, folders, names in os.walk(Path.cwd().parent):
+        folders[:] = [folder for folder in folders if folder != ".git"]
+        for path in (Path(directory, name) for name in names + folders):
+            if path.is_symlink():
+                files[str(path)] = "link", os.readlink(path)
+            else:
+                files[str(path)] = path.stat().st_mode, path.is_file() and path.read_bytes()
+    lines = "status --porcelain --branch --untracked-files=all", "worktree list", "rev-parse HEAD", "show-ref"
+    return files, list(map(git, lines))

@@ -62,7 +62,9 @@ def test_every_file_is_as_it_was(bisect, seed, mode):
             put(path)
     put(".git/info/exclude", "\n".join(rng.sample(PATHS, 3)))
     culprit = rng.choice(list(history)[1:])
-    caches = "--cheap builds/=1 --cheap builds/release/=1 --cheap a/b/=1 --cost 9"
+    folders = map(Path, ["builds", "builds/release", "a/b"])
+    possible = [folder for folder in folders if not (folder.is_file() or folder.parent.is_file())]
+    caches = " ".join(f"--cheap {folder}/=1" for folder in possible) + " --cost 9"
     before = everything()
 
     if mode == "by hand":

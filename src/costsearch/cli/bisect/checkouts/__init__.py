@@ -11,7 +11,7 @@ _files                  looks at files and makes directories, without following 
 docs/reference/safety.md states the two rules that this code keeps.
 """
 
-from costsearch.cli.bisect.checkouts._files import fingerprint, make_directory, remove
+from costsearch.cli.bisect.checkouts._files import fingerprint, make_directory, prune, remove
 from costsearch.cli.bisect.checkouts._own_tree import OwnTree, holding_own_tree
 from costsearch.cli.bisect.checkouts._recovery import recover
 from costsearch.cli.bisect.checkouts._repository import Repository
@@ -27,6 +27,7 @@ __all__ = [
     "fingerprint",
     "holding_own_tree",
     "make_directory",
+    "prune",
     "recover",
     "remove",
     "submodules_moved_in",

@@ -1,5 +1,6 @@
 """Opens the workspaces that a run needs, and clears them away."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from costsearch._search import Commits
-from costsearch.cli.bisect.checkouts import Repository, holding_own_tree, temporary_worktrees
+from costsearch.cli.bisect.checkouts import Repository, holding_own_tree, prune, temporary_worktrees
 from costsearch.cli.bisect.workspaces._base import Workspace
 from costsearch.cli.bisect.workspaces._checkout import Origin, OwnTreeWorkspace
 from costsearch.cli.bisect.workspaces._worktree import WorktreeWorkspace
@@ -33,7 +34,10 @@ def open_workspaces(problem: object, needs: Needs) -> Iterator[Sequence[Workspac
     origin = Origin(repository, needs.test, needs.setup)
     if needs.checkout == "worktrees":
         caches = list(map(Path, needs.caches))
-        with temporary_worktrees(repository, needs.count, problem.new, needs.with_submodules) as worktrees:
+        with (
+            _leaving_no_empty_cache(caches),
+            temporary_worktrees(repository, needs.count, problem.new, needs.with_submodules) as worktrees,
+        ):
             yield [WorktreeWorkspace(worker, origin, each, caches) for worker, each in enumerate(worktrees)]
         return
     with holding_own_tree(repository) as own_tree:
@@ -49,3 +53,14 @@ def open_workspaces(problem: object, needs: Needs) -> Iterator[Sequence[Workspac
             yield [OwnTreeWorkspace(origin, own_tree)]
         finally:
             own_tree.put_back()
+
+
+@contextmanager
+def _leaving_no_empty_cache(caches: Sequence[Path]) -> Iterator[None]:
+    """A cache that is yet to be made must be, for a worktree to link to it."""
+    existing = {cache: next(filter(os.path.lexists, [cache, *cache.parents])) for cache in caches}
+    try:
+        yield
+    finally:
+        for cache in sorted(caches, reverse=True):
+            prune(cache, kept=existing[cache])

@@ -11,7 +11,7 @@ from simulated.tables import at_most, heading, row
 
 CANDIDATES = 138
 RUNS_TO_SET_A_THRESHOLD = 5  # at each end
-MOST_RUNS_WITH_A_THRESHOLD = 2000
+MOST_RUNS_WITH_A_THRESHOLD = 600
 # For each change: the least share of searches that must be right, and the most runs in the mean.
 TARGETS = {0.5: (0.97, 60), 0.08: (0.93, 200), 0.04: (0.88, 550), 0: (0.95, 200)}
 

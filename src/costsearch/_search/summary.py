@@ -16,7 +16,7 @@ def grounded_finding(evidence: Evidence, planner: Planner) -> Finding:
     """An answer is not "found" if it rests on a node that nobody has either tested or stated."""
     finding = planner.finding()
     assumed = [node for node in finding.stated if _is_only_assumed(evidence, node)]
-    if finding.status != "found" or not assumed:
+    if finding.status not in ("found", "ambiguous") or not assumed:
         return finding
     return finding._replace(
         status="ambiguous",

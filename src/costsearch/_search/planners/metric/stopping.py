@@ -30,6 +30,7 @@ _SHARE_OF_PRECISION = 0.08
 _PAIRS_TO_OUTVOTE_SPIKES = 7
 # A gradual change has ever smaller steps. The search does not follow them below this share of the whole.
 _LEAST_SHARE_OF_STEP = 0.5
+_MOST_PAIRS = 2000  # a change that so many cannot place is too small, or too gradual
 
 
 class MetricAssessment(Assessment):
@@ -41,6 +42,7 @@ class MetricAssessment(Assessment):
                 self._log_ratios.setdefault(verdict.node, []).append(verdict.readings.log_ratio)
         self._spread = spread_of(list(self._log_ratios.values()))
         self._late_end = partition.ends().late
+        self._early_ends = set(evidence.bracket.vouchers) - {self._late_end}
         self._comparison = self._compare_ends(evidence, confidence)
 
         self._line: Line | None = None
@@ -112,10 +114,13 @@ class MetricAssessment(Assessment):
             return "searching"
         if self._comparison == "alike":
             return "all_pass"
-        if self._line is None:
+        if self._line is None or len(self._evidence.verdicts) >= _MOST_PAIRS:
             return "ambiguous"
+        return self._decide_where(self._late_end)
+
+    def _decide_where(self, late_end: int) -> Status:
         if self._is_end_too_rough():
-            self.checks[self._late_end] = 1
+            self.checks[late_end] = 1
             return "searching"
         part = self._sure_part()
         if part is None:
@@ -172,8 +177,9 @@ class MetricAssessment(Assessment):
         return Line((early_value + late.value) / 2, share * whole, self._spread)
 
     def _nodes_on_side(self, part: int, is_late: bool) -> list[int]:
-        """Of those that have been read."""
-        return [node for node in self._log_ratios if self._partition.late_shares(node, [part]) == (is_late,)]
+        """Of those that have been read. A stated early end is left out, since it may prove to be late."""
+        nodes = [node for node in self._log_ratios if node not in self._early_ends]
+        return [node for node in nodes if self._partition.late_shares(node, [part]) == (is_late,)]
 
     def _level_of_end(self) -> Level:
         assert self._late_end is not None
@@ -186,15 +192,12 @@ class MetricAssessment(Assessment):
 
     def _level_beside(self, answer: int, nodes: list[int]) -> Level:
         enough = _SHARE_OF_PRECISION * abs(self._level_of_end().value)
-        nearest = []
-        count = 0
-        for node in sorted(nodes, key=lambda node: abs(node - answer)):
-            nearest.append(node)
-            count += len(self._log_ratios[node])
-            outvotes_spikes = count >= _PAIRS_TO_OUTVOTE_SPIKES or not self._spread
-            if outvotes_spikes and Level(0, count).error(self._spread) <= enough:
-                break
-        return self._level_of(nearest)
+        nearest_first = sorted(nodes, key=lambda node: abs(node - answer))
+        log_ratios = [log_ratio for node in nearest_first for log_ratio in self._log_ratios[node]]
+        wanted = 1
+        if self._spread:
+            wanted = max(_PAIRS_TO_OUTVOTE_SPIKES, math.ceil((self._spread / enough) ** 2))
+        return level_of(log_ratios[:wanted]) if log_ratios else Level(0, 0)
 
     def _is_apart(self, first: Level, second: Level) -> bool:
         """A level with no readings behind it is the reference's, and exact."""

@@ -30,5 +30,6 @@ class Repository:
     def ignores(self, path: Path) -> bool:
         return bool(self.git.text_if_any("check-ignore", "--", path))
 
-    def tracks(self, path: Path) -> bool:
-        return bool(self.git.text_if_any("--literal-pathspecs", "ls-files", "--", path))
+    def tracks(self, path: Path, *, with_submodules: bool) -> bool:
+        options = ["--recurse-submodules"] if with_submodules else []
+        return bool(self.git.text_if_any("--literal-pathspecs", "ls-files", *options, "--", path))

@@ -22,10 +22,12 @@ from costsearch.cli.process import Launch
 class Origin:
     """What a run's checkouts share: the user's tree and command lines, as they were when it began."""
 
-    def __init__(self, repository: Repository, test: Sequence[str], setup: Sequence[str]) -> None:
+    def __init__(
+        self, repository: Repository, test: Sequence[str], setup: Sequence[str], with_submodules: bool
+    ) -> None:
         self.top = repository.top or repository.start
-        self.test_files = files_named_by(test, repository)
-        self.setup_files = files_named_by(setup, repository)
+        self.test_files = files_named_by(test, repository, with_submodules)
+        self.setup_files = files_named_by(setup, repository, with_submodules)
         self.program = tracked_program(self.test_files)
         self.copy_prefix = f".costsearch-{secrets.token_hex(4)}-"  # which no file of the user's can have
         self._said: set[str] = set()

@@ -34,7 +34,7 @@ class Program(NamedTuple):
         return is_executable == bool(self.mode & stat.S_IXUSR) and path.read_bytes() == self.content
 
 
-def files_named_by(words: Sequence[str], repository: Repository) -> list[NamedFile]:
+def files_named_by(words: Sequence[str], repository: Repository, with_submodules: bool) -> list[NamedFile]:
     files = []
     for place, word in enumerate(words):
         is_program = place == 0
@@ -43,7 +43,8 @@ def files_named_by(words: Sequence[str], repository: Repository) -> list[NamedFi
             continue
         path = Path(os.path.normpath(repository.start / word))
         is_rooted = is_program and (path.is_symlink() or repository.ignores(path.parent / "_"))
-        files.append(NamedFile(place, word, path, repository.tracks(path), is_rooted))
+        is_tracked = repository.tracks(path, with_submodules=with_submodules)
+        files.append(NamedFile(place, word, path, is_tracked, is_rooted))
     return files
 
 

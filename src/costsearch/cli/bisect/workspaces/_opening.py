@@ -31,7 +31,7 @@ def open_workspaces(problem: object, needs: Needs) -> Iterator[Sequence[Workspac
         yield [Workspace(worker) for worker in range(needs.count)]
         return
     repository = Repository()
-    origin = Origin(repository, needs.test, needs.setup)
+    origin = Origin(repository, needs.test, needs.setup, needs.with_submodules)
     if needs.checkout == "worktrees":
         caches = list(map(Path, needs.caches))
         with (

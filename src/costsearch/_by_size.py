@@ -37,24 +37,40 @@ def height(lower_size: LowerSize, size: int) -> int:
 
 
 def worst_cost(lower_size: LowerSize, size: int, model: Model) -> float:
-    """For a `Bisection` that `is_uniform`."""
-    passing, failing = model.passing[0], model.failing[0]
-    empty = {0: model.zero}
-    return finite(
-        _fold(lower_size, size, empty, lambda lower, higher: max(failing + lower, passing + higher))
-    )
+    """For a model that `is_uniform`."""
+    passing = model.passing[0]
+    failing = model.failing[0]
+
+    # In a game an empty side holds no outcome, so its figure is None.
+    def combine(lower: float | None, higher: float | None) -> float:
+        if_lower = model.zero if lower is None else failing + lower
+        if_hit = model.zero if model.free_hit else passing
+        if_higher = if_hit if higher is None else passing + higher
+        return max(if_lower, if_higher)  # type: ignore[no-any-return]
+
+    empty: dict[int, float | None] = {0: model.zero if model.open_ended else None}
+    return finite(_fold(lower_size, size, empty, combine) or model.zero)
 
 
 def expected_cost(lower_size: LowerSize, model: Model) -> float:
     """For a model that `is_uniform` and `has_equal_weights`."""
     passing, failing, weight = model.first_odds
-    empty, hit = (weight, 0.0) if model.open_ended else (0.0, weight)
+    of_empty_side = weight if model.open_ended else 0.0
+    of_hit = 0.0 if model.open_ended else weight
+
+    def lower_charge(below: float) -> float:
+        if model.free_hit:
+            return failing * below
+        if model.has_one_price:
+            return failing * (below + of_hit)
+        return failing * below + passing * of_hit
 
     # A figure is (weighted cost, weight).
     def combine(lower: tuple[float, float], higher: tuple[float, float]) -> tuple[float, float]:
-        (below_cost, below), (above_cost, above) = lower, higher
-        fails = below if model.free_hit else below + hit
-        return (below_cost + failing * fails) + (above_cost + passing * above), below + hit + above
+        below_cost, below = lower
+        above_cost, above = higher
+        cost = (below_cost + lower_charge(below)) + (above_cost + passing * above)
+        return cost, below + of_hit + above
 
-    cost, total = _fold(lower_size, model.n, {0: (0.0, empty)}, combine)
+    cost, total = _fold(lower_size, model.n, {0: (0.0, of_empty_side)}, combine)
     return finite(cost / total)

@@ -1,24 +1,38 @@
 """A chooser says what to guess in a range. It is all that a method adds to a problem to make a strategy."""
 
+import math
+import sys
 from abc import ABC, abstractmethod
 from array import array
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
 from types import ModuleType
 from typing import NamedTuple
 
 from costsearch import _by_size, _kernels
+from costsearch._depths import CappedTree
 from costsearch._errors import check_explicit
 from costsearch._kernels import Guesses, Numbers
 from costsearch._model import Model, finite, length
 
+_PYTHON_MICROSECONDS_PER_GUESS = 20
+_NO_STEP_LIMIT = 1 << 62
+
 
 class Span(NamedTuple):
-    """Positions lo..hi, without hi, and the place of their subtree in the whole tree's preorder."""
+    """The positions [lo, hi), with the place of their subtree in the whole tree's preorder."""
 
     lo: int
     hi: int
     place: int = 0
+    fails: int = 0  # the answers of "fail", or "lower", on the way here
+
+    @property
+    def size(self) -> int:
+        return self.hi - self.lo
 
 
 class Split(NamedTuple):
@@ -26,10 +40,41 @@ class Split(NamedTuple):
     lower: Span
     higher: Span
 
+    def sides_to_do(self) -> list[Span]:
+        """Those that are not empty, for a stack: the lower comes off it first."""
+        return [side for side in (self.higher, self.lower) if side.lo < side.hi]
+
 
 def _split(span: Span, guess: int) -> Split:
-    lo, hi, place = span
-    return Split(guess, Span(lo, guess, place + 1), Span(guess + 1, hi, place + 1 + guess - lo))
+    lo, hi, place, fails = span
+    lower = Span(lo, guess, place + 1, fails + 1)
+    higher = Span(guess + 1, hi, place + 1 + guess - lo, fails)
+    return Split(guess, lower, higher)
+
+
+def list_guesses(whole: Span, best_guess: Callable[[Span], int]) -> Guesses:
+    """The tree in preorder."""
+    guesses = array("i")
+    waiting = [whole]
+    while waiting:
+        span = waiting.pop()
+        guess = best_guess(span)
+        guesses.append(guess)
+        waiting += _split(span, guess).sides_to_do()
+    return guesses
+
+
+def most_fails(guesses: Guesses) -> int:
+    """On any path of a bisection's tree."""
+    # A guess is on the lower side of each earlier, larger guess that nothing larger has followed.
+    failed: list[int] = []
+    most = 0
+    for guess in guesses:
+        while failed and failed[-1] < guess:
+            failed.pop()
+        failed.append(guess)
+        most = max(most, len(failed))
+    return most
 
 
 class Chooser(ABC):
@@ -44,21 +89,31 @@ class Chooser(ABC):
 
     def guesses(self, model: Model, span: Span) -> Guesses:
         """The whole tree for `span`, in preorder."""
-        check_explicit(span.hi - span.lo, "a walk over the whole tree", "follow single paths instead")
+        check_explicit(span.size, "a walk over the whole tree", "follow single paths instead")
         return self._guesses(model, span)
 
     def worst_cost(self, model: Model, span: Span) -> float:
+        rule = self.size_rule(model)
+        if rule and model.is_uniform:
+            return _by_size.worst_cost(rule, span.size, model)
         guesses = self.guesses(model, span)
         pricing = model.pricing(model.typecode(model.dearest * model.n))
         return finite(_kernels.twins_for(pricing.passing).walk.worst_cost(guesses, pricing))
 
+    def counted_mean(self, model: Model) -> float | None:
+        """The expected cost of the whole tree, if it can be had with no walk."""
+        rule = self.size_rule(model)
+        if rule and model.is_uniform and model.has_equal_weights:
+            return _by_size.expected_cost(rule, model)
+        return None
+
+    def counted_height(self, model: Model) -> int | None:
+        """The guesses on its longest path, likewise."""
+        rule = self.size_rule(model)
+        return _by_size.height(rule, model.n) if rule else None
+
     def _guesses(self, model: Model, span: Span) -> Guesses:
-        guesses, waiting = array("i"), [span]
-        while waiting:
-            guess, lower, higher = self.split(model, waiting.pop())
-            guesses.append(guess)
-            waiting += [side for side in (higher, lower) if side.lo < side.hi]
-        return guesses
+        return list_guesses(span, lambda span: self.split(model, span).guess)
 
 
 @dataclass(frozen=True)
@@ -85,15 +140,18 @@ class Midpoint(Chooser):
             return super().worst_cost(model, span)
         # The spans at one depth have at most two sizes. Of those with one size, the nearest to the dear
         # end has paid the most and has the most to pay, so only it is kept.
-        dearest, level = model.zero, [(span, model.zero)]
+        is_falling = prices[0] > prices[-1]
+        dearest = model.zero
+        level = [(span, model.zero)]
         while level:
             by_size: dict[int, tuple[Span, float]] = {}
-            for span, paid in level:
+            for part, paid in level:
                 dearest = max(dearest, paid)
-                if span.hi - span.lo > model.free_size:
-                    guess, *sides = self.split(model, span)
-                    for side in sides if prices[0] > prices[-1] else reversed(sides):
-                        by_size.setdefault(side.hi - side.lo, (side, paid + prices[guess]))
+                if part.size > model.free_size:
+                    guess, lower, higher = self.split(model, part)
+                    dear_side_first = (lower, higher) if is_falling else (higher, lower)
+                    for side in dear_side_first:
+                        by_size.setdefault(side.size, (side, paid + prices[guess]))
             level = list(by_size.values())
         return finite(dearest)
 
@@ -127,9 +185,6 @@ class Shallowest(Chooser):
     def size_rule(self, model: Model) -> _by_size.LowerSize:
         return lambda size: self._lower_size(model, size)
 
-    def worst_cost(self, model: Model, span: Span) -> float:
-        return _by_size.worst_cost(self.size_rule(model), span.hi - span.lo, model)
-
     def _lower_size(self, model: Model, size: int) -> int:
         # The dearer side is the smaller. It has first call on the last level, to stay near the middle.
         last = bisect_left(self.sizes, size)
@@ -137,18 +192,70 @@ class Shallowest(Chooser):
         return dear if model.failing[0] > model.passing[0] else size - 1 - dear
 
 
+class Capped(Chooser):
+    """For one passing and one failing price, under a cap on fails."""
+
+    def split(self, model: Model, span: Span) -> Split:
+        return _split(span, span.lo + self._tree(model, span).lower_size())
+
+    def worst_cost(self, model: Model, span: Span) -> float:
+        exact = self._tree(model, span).worst_cost() * whole_prices(model).unit
+        return _rounded(exact) if isinstance(model.zero, float) else int(exact)
+
+    def counted_mean(self, model: Model) -> float | None:
+        if not model.has_equal_weights:
+            return None
+        total = self._tree(model, Span(0, model.n)).total_cost() * whole_prices(model).unit
+        return _rounded(total / (model.n + 1))
+
+    def counted_height(self, model: Model) -> int:
+        return self._tree(model, Span(0, model.n)).height()
+
+    def _tree(self, model: Model, span: Span) -> CappedTree:
+        assert model.max_fails is not None
+        passing, failing, _ = whole_prices(model)
+        return CappedTree(passing, failing, span.size, min(model.max_fails - span.fails, span.size))
+
+
+class WholePrices(NamedTuple):
+    """Two flat prices as the least integers in the same ratio, so that ties are exact."""
+
+    passing: int
+    failing: int
+    unit: Fraction  # what 1 stands for
+
+
+def whole_prices(model: Model) -> WholePrices:
+    return _whole_prices(model.passing[0], model.failing[0])
+
+
+@lru_cache(maxsize=16)  # it is asked at every guess
+def _whole_prices(passing: float, failing: float) -> WholePrices:
+    if passing == failing:
+        return WholePrices(1, 1, Fraction(passing))
+    if not failing:
+        return WholePrices(1, 0, Fraction(passing))
+    ratio = Fraction(passing) / Fraction(failing)
+    return WholePrices(ratio.numerator, ratio.denominator, Fraction(failing) / ratio.denominator)
+
+
+def _rounded(exact: Fraction) -> float:
+    return finite(float(exact) if exact <= sys.float_info.max else math.inf)
+
+
 class Classic(Chooser):
     """For prices that rise by one."""
 
     def split(self, model: Model, span: Span) -> Split:
-        first, top = model.passing[span.lo], model.passing[span.hi - 1]
+        first = model.passing[span.lo]
+        top = model.passing[span.hi - 1]
         return _split(span, span.lo + _kernels.twins.classic.first_guess(first, top) - first)
 
     def worst_cost(self, model: Model, span: Span) -> int:
         return _kernels.twins.classic.worst_cost(model.passing[span.lo], model.passing[span.hi - 1])
 
     def _guesses(self, model: Model, span: Span) -> Guesses:
-        _kernels.warn_if_slow(20 * (span.hi - span.lo))
+        _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_GUESS * span.size)
         return _kernels.twins.classic.tree(model.passing[0], span.lo, span.hi)
 
 
@@ -173,7 +280,8 @@ class Rising(Chooser):
 
     def is_narrow(self, lo: int, hi: int) -> bool:
         """Whether prices differ so little that every budget is shallow, here and in every subrange."""
-        cheapest, dearest = self.prices[lo], self.prices[hi - 1]
+        cheapest = self.prices[lo]
+        dearest = self.prices[hi - 1]
         return bool(((hi - lo).bit_length() + 1) * (dearest - cheapest) <= cheapest)
 
     def split(self, model: Model, span: Span) -> Split:
@@ -184,17 +292,18 @@ class Rising(Chooser):
         return self._best(model, span)[0]
 
     def _guesses(self, model: Model, span: Span) -> Guesses:
-        _kernels.warn_if_slow(20 * (span.hi - span.lo))
-        guesses, waiting = array("i"), [span]
+        _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_GUESS * span.size)
+        guesses = array("i")
+        waiting = [span]
         while waiting:
             span = waiting.pop()
             ends = self._ends(span)
             if ends not in self.known and self.is_narrow(*ends):
                 guesses += self.kernel.tree(self.prices, model.free_hit, span.lo, span.hi, self.is_mirrored)
             else:
-                guess, lower, higher = self.split(model, span)
-                guesses.append(guess)
-                waiting += [side for side in (higher, lower) if side.lo < side.hi]
+                split = self.split(model, span)
+                guesses.append(split.guess)
+                waiting += split.sides_to_do()
         return guesses
 
     def _ends(self, span: Span) -> tuple[int, int]:
@@ -203,7 +312,10 @@ class Rising(Chooser):
 
     def _best(self, model: Model, span: Span) -> tuple[float, int]:
         ends = self._ends(span)
-        return self.known.get(ends) or self.kernel.best(self.prices, model.free_hit, ends, None, 1 << 62)[:2]
+        if ends in self.known:
+            return self.known[ends]
+        cost, guess, _, _ = self.kernel.best(self.prices, model.free_hit, ends, None, _NO_STEP_LIMIT)
+        return cost, guess
 
 
 class Greedy(Chooser):
@@ -211,5 +323,5 @@ class Greedy(Chooser):
         return _split(span, _kernels.twins.greedy.choose(model.weighted_pricing, span.lo, span.hi))
 
     def _guesses(self, model: Model, span: Span) -> Guesses:
-        _kernels.warn_if_slow(20 * (span.hi - span.lo))
+        _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_GUESS * span.size)
         return _kernels.twins.greedy.tree(model.weighted_pricing, span.lo, span.hi)

@@ -17,6 +17,9 @@ from costsearch._kernels.pricing import Pricing, WeightedPricing
 
 # A Constant, a range, an array('q'), an array('d'), or a tuple when integers pass 64 bits.
 Column = Sequence[Any]
+_PAST_32_BITS = 1 << 31
+_PAST_64_BITS = 1 << 63
+_HIGHEST_SAFE_EXPONENT = 1020  # of a float, with a little to spare
 
 
 @dataclass(frozen=True)
@@ -69,12 +72,25 @@ class Model:
         return self.failing is self.passing
 
     @property
+    def is_capped(self) -> bool:
+        """Whether it has a cap on fails that a tree could break."""
+        return self.max_fails is not None and self.max_fails < self.n
+
+    @property
     def free_size(self) -> int:
         """The most candidates that a range can have and cost nothing."""
         return 1 if self.free_hit else 0
 
+    def prices_at_stake(self, lo: int, hi: int, guess: int) -> tuple[float, float]:
+        """What the guess pays in [lo, hi) on its lower side and on its higher. A paid hit counts as higher."""
+        can_be_lower = self.open_ended or guess > lo
+        pays_unless_lower = not self.free_hit or guess < hi - 1
+        lower = self.failing[guess] if can_be_lower else self.zero
+        higher = self.passing[guess] if pays_unless_lower else self.zero
+        return lower, higher
+
     def outcomes(self, lo: int, hi: int) -> slice:
-        """Where the outcomes of range lo..hi stand among `weighted_pricing.weights`."""
+        """Where the outcomes of the range [lo, hi) stand among `weighted_pricing.weights`."""
         return slice(lo, hi + 1 if self.open_ended else hi)
 
     @property
@@ -93,13 +109,9 @@ class Model:
     @cached_property
     def has_equal_weights(self) -> bool:
         """Whether every outcome is as likely as any other."""
-        weight, none = self.weights[0], self.none_weight
-        if isinstance(weight, float) and none in (
-            math.nextafter(weight, 0),
-            math.nextafter(weight, math.inf),
-        ):
-            none = weight if weight >= sys.float_info.min else none  # their mean, rounded
-        return none in (None, weight) and _is_constant(self.weights)
+        weight = self.weights[0]
+        none_is_alike = self.none_weight in (None, weight) or _is_last_bit_apart(weight, self.none_weight)
+        return none_is_alike and _is_constant(self.weights)
 
     @cached_property
     def crosses_once(self) -> bool:
@@ -112,10 +124,13 @@ class Model:
 
     @cached_property
     def ceiling(self) -> float:
-        """No less than any range's least worst cost plus any price: binary search's bound."""
+        """No less than any range's least worst cost plus any price: binary search's bound, if it may be used."""
+        if self.is_capped:
+            return self.dearest * (self.n + 1)
         guesses = self.n.bit_length()
         rough = self.dearest * (guesses + 1)
-        if isinstance(rough, float) or not self.dearest < 1 << 63 <= rough:
+        is_worth_refining = isinstance(rough, int) and self.dearest < _PAST_64_BITS <= rough
+        if not is_worth_refining:
             return rough
         return self.dearest + sum(heapq.nlargest(guesses, map(max, self.passing, self.failing)))
 
@@ -123,7 +138,9 @@ class Model:
         """The array type for totals up to `ceiling`, or None when only Python integers hold them."""
         if isinstance(self.zero, float):
             return "d"
-        return narrowest if ceiling < 1 << 31 else "q" if ceiling < 1 << 63 else None
+        if ceiling < _PAST_32_BITS:
+            return narrowest
+        return "q" if ceiling < _PAST_64_BITS else None
 
     def prices(self, typecode: str | None) -> tuple[Numbers, Numbers]:
         """The passing and failing prices as flat buffers."""
@@ -144,7 +161,8 @@ class Model:
     @cached_property
     def weighted_pricing(self) -> WeightedPricing:
         self._check_float_prices()
-        (passing, failing), shift = self.prices("d"), self.weight_shift
+        passing, failing = self.prices("d")
+        shift = self.weight_shift
         if isinstance(self.weights, Constant):
             mean = _scale(self.weights.value, shift)
             weights = array("d", [mean]) * self.n
@@ -171,7 +189,7 @@ class Model:
         """`weighted_pricing` has the weights times 2 to this power."""
         # Scaling by a power of two is exact. Scaling up as far as is safe keeps small weights from
         # underflowing. A total is below n weights times n prices.
-        headroom = 1020 - 2 * (self.n + 1).bit_length() - max(0, exponent(self.dearest))
+        headroom = _HIGHEST_SAFE_EXPONENT - 2 * (self.n + 1).bit_length() - max(0, exponent(self.dearest))
         return headroom - exponent(self.heaviest)
 
     def _check_float_prices(self) -> None:
@@ -209,10 +227,17 @@ def finite(total: float) -> float:
     return total
 
 
+def _is_last_bit_apart(weight: float, other: float | None) -> bool:
+    """As the mean of equal weights may be, once it is rounded."""
+    if not isinstance(weight, float) or weight < sys.float_info.min:
+        return False
+    return other in (math.nextafter(weight, 0), math.nextafter(weight, math.inf))
+
+
 def _is_constant(column: Column) -> bool:
-    return isinstance(column, Constant) or (
-        column[0] == column[-1] and column.count(column[0]) == len(column)
-    )
+    if isinstance(column, Constant):
+        return True
+    return column[0] == column[-1] and column.count(column[0]) == len(column)
 
 
 def _expand(column: Column, typecode: str | None) -> Numbers:

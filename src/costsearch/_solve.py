@@ -5,7 +5,7 @@ from typing import SupportsIndex
 
 from costsearch import _kernels
 from costsearch._choosers import Greedy, Midpoint
-from costsearch._errors import TooLargeError, check_explicit, check_memory
+from costsearch._errors import Argument, TooLargeError, check_explicit, check_memory, worded
 from costsearch._inputs import read_choice, read_count, show
 from costsearch._methods import (
     METHOD_NAMES,
@@ -58,7 +58,7 @@ def money_amounts(
     return amounts
 
 
-def solve(  # noqa: PLR0913
+def solve(  # noqa: PLR0913 - the public arguments
     problem: Game[Candidate] | Bisection[Candidate],
     objective: ObjectiveName = "worst",
     *,
@@ -113,6 +113,7 @@ def midpoint(problem: Game[Candidate] | Bisection[Candidate]) -> Strategy[Candid
 
     Raises:
         TypeError: `problem` is something else.
+        ValueError: It has `max_fails`.
 
     Example:
         >>> import costsearch as cs
@@ -120,7 +121,7 @@ def midpoint(problem: Game[Candidate] | Bisection[Candidate]) -> Strategy[Candid
         >>> plan.first_guess, plan.worst_cost
         (5, 22)
     """
-    read_problem(problem)
+    _refuse_cap(problem, "midpoint()")
     return Strategy(problem, Midpoint())
 
 
@@ -135,6 +136,7 @@ def greedy(problem: Game[Candidate] | Bisection[Candidate]) -> Strategy[Candidat
 
     Raises:
         TypeError: `problem` is something else.
+        ValueError: It has `max_fails`.
         TooLargeError: It has more than 10**7 candidates.
 
     Example:
@@ -143,7 +145,8 @@ def greedy(problem: Game[Candidate] | Bisection[Candidate]) -> Strategy[Candidat
         >>> cs.greedy(builds).first_guess
         49000
     """
-    check_explicit(model_of(read_problem(problem)).n, "greedy()", "use midpoint()")
+    _refuse_cap(problem, "greedy()")
+    check_explicit(model_of(problem).n, "greedy()", "use midpoint()")
     return Strategy(problem, Greedy())
 
 
@@ -161,7 +164,7 @@ def cost_table(
         problem, objective, progress, threads, max_memory: As for `solve`.
 
     Returns:
-        A `CostTable` of the least cost of every range of candidates.
+        A `CostTable` of the least cost of every range of candidates. A cap on fails is unspent in each.
 
     Raises:
         TypeError, ValueError, TooLargeError: As for `solve`.
@@ -173,6 +176,12 @@ def cost_table(
         True
     """
     model = model_of(read_problem(problem))
-    goal, limits = read_objective(objective), Limits.read(threads, max_memory)
+    goal = read_objective(objective)
+    limits = Limits.read(threads, max_memory)
     with metered(progress) as meter:
-        return CostTable(problem, goal.name, goal.fill_table(model, limits, meter.stage()))
+        return CostTable(problem, goal.name, *goal.tables(model, limits, meter))
+
+
+def _refuse_cap(problem: object, strategy: str) -> None:
+    if model_of(read_problem(problem)).max_fails is not None:
+        raise worded(ValueError, f"{strategy} cannot keep to ", Argument("max_fails"), "; use solve()")

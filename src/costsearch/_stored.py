@@ -11,16 +11,19 @@ from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from costsearch._choosers import Chooser, Classic, Listed, Midpoint, Rising, Span
+from costsearch._choosers import Capped, Chooser, Classic, Listed, Midpoint, Rising, Shallowest, Span, most_fails
 from costsearch._errors import MOST_EXPLICIT
 from costsearch._inputs import read_choice, show
-from costsearch._methods import Limits, Meter, classic, read_objective, rising
+from costsearch._kernels import Guesses
+from costsearch._methods import Limits, Meter, alike, classic, read_objective, rising
 from costsearch._model import Constant, Model
 from costsearch._problem import Bisection, Game, model_of
 from costsearch._types import ObjectiveName
 
 _FORMAT = "costsearch-strategy"
-_VERSIONS = (1, 2)
+_VERSIONS = (1, 2, 3)
+_KEYS_OF_VERSION_3 = {"lower_cost", "max_fails"}  # each is written only if it is set
+_MOST_LISTED = 100_000
 
 
 class Decoder(json.JSONDecoder):
@@ -41,13 +44,33 @@ class _Rule(NamedTuple):
     load: Callable[[Model], Chooser]
 
 
+def _load_classic(model: Model) -> Chooser:
+    return classic.solve(model, Limits(), Meter(None)).chooser
+
+
+def _load_rising(model: Model) -> Chooser:
+    return rising.solve(model, Limits(), Meter(None)).chooser
+
+
+def _load_shallowest(model: Model) -> Chooser:
+    if not model.is_uniform:
+        raise ValueError("the rule 'shallowest' needs flat prices")
+    return alike.shallowest(model, Limits(), None)
+
+
+def _load_capped(model: Model) -> Chooser:
+    if not (model.is_uniform and model.is_capped):
+        raise ValueError("the rule 'capped' needs flat prices and max_fails")
+    return Capped()
+
+
 _RULES = {
-    Classic: _Rule("classic", 1, 100_000, lambda model: classic.solve(model, Limits(), Meter(None)).chooser),
-    Midpoint: _Rule("midpoint", 1, 100_000, lambda model: Midpoint()),
-    # Listed for as long as it can be, which keeps it readable as version 1.
-    Rising: _Rule(
-        "rising", 2, MOST_EXPLICIT, lambda model: rising.solve(model, Limits(), Meter(None)).chooser
-    ),
+    Classic: _Rule("classic", 1, _MOST_LISTED, _load_classic),
+    Midpoint: _Rule("midpoint", 1, _MOST_LISTED, lambda model: Midpoint()),
+    Capped: _Rule("capped", 3, _MOST_LISTED, _load_capped),
+    # These are listed for as long as they can be, which keeps them readable as version 1.
+    Rising: _Rule("rising", 2, MOST_EXPLICIT, _load_rising),
+    Shallowest: _Rule("shallowest", 3, MOST_EXPLICIT, _load_shallowest),
 }
 
 
@@ -63,26 +86,41 @@ def dump_problem(problem: Game | Bisection) -> dict[str, Any]:
         "cost": _dump_items(model.passing),
         "weights": _dump_items(model.weights),
     }
+    failing = None if model.has_one_price else _dump_items(model.failing)
     if model.open_ended:
-        fail_cost = None if model.has_one_price else _dump_items(model.failing)
-        return data | {"fail_cost": fail_cost, "none_weight": model.none_weight}
-    return data | {"pay_for_hit": not model.free_hit}
+        data |= {"fail_cost": failing, "none_weight": model.none_weight, "max_fails": model.max_fails}
+    else:
+        data |= {"pay_for_hit": not model.free_hit, "lower_cost": failing}
+    return {key: value for key, value in data.items() if value is not None or key not in _KEYS_OF_VERSION_3}
 
 
 def load_problem(data: Any) -> Game | Bisection:
     """Raises KeyError, TypeError or ValueError for anything that `dump_problem` did not write."""
-    candidates, cost, weights = (_load_items(data[key]) for key in ("candidates", "cost", "weights"))
+    candidates = _load_items(data["candidates"])
+    cost = _load_items(data["cost"])
+    weights = _load_items(data["weights"])
     if read_choice("kind", data["kind"], ("game", "bisection")) == "game":
-        return Game(candidates, cost, weights=weights, pay_for_hit=data["pay_for_hit"])
-    fail_cost = _load_items(data["fail_cost"])
-    return Bisection(candidates, cost, fail_cost=fail_cost, weights=weights, none_weight=data["none_weight"])
+        lower_cost = _load_items(data.get("lower_cost"))
+        return Game(candidates, cost, weights=weights, pay_for_hit=data["pay_for_hit"], lower_cost=lower_cost)
+    return Bisection(
+        candidates,
+        cost,
+        fail_cost=_load_items(data["fail_cost"]),
+        weights=weights,
+        none_weight=data["none_weight"],
+        max_fails=data.get("max_fails"),
+    )
 
 
 def dump_strategy(problem: Game | Bisection, chooser: Chooser, objective: str | None) -> str:
+    """In the earliest version that can hold it, so that earlier releases read all that they can."""
     model = model_of(problem)
-    data = {"format": _FORMAT, "version": 1, "objective": objective, "problem": dump_problem(problem)}
-    if (rule := _RULES.get(type(chooser))) and model.n > rule.most_listed:
-        data |= {"version": rule.version, "rule": rule.name}
+    stored = dump_problem(problem)
+    version = 1 if _KEYS_OF_VERSION_3.isdisjoint(stored) else 3
+    data = {"format": _FORMAT, "version": version, "objective": objective, "problem": stored}
+    rule = _RULES.get(type(chooser))
+    if rule and model.n > rule.most_listed:
+        data |= {"version": max(version, rule.version), "rule": rule.name}
     else:
         data["guesses"] = list(chooser.guesses(model, Span(0, model.n)))
     return json.dumps(data, separators=(",", ":"))
@@ -103,7 +141,8 @@ def load_strategy(text: str | bytes) -> tuple[Game | Bisection, Chooser, Objecti
             f"versions 1 to {_VERSIONS[-1]}; if it is newer, upgrade costsearch"
         )
     try:
-        problem, objective = load_problem(data["problem"]), data["objective"]
+        problem = load_problem(data["problem"])
+        objective = data["objective"]
         if objective is not None:
             read_objective(objective)
         return problem, _load_chooser(problem, data), objective
@@ -114,10 +153,20 @@ def load_strategy(text: str | bytes) -> tuple[Game | Bisection, Chooser, Objecti
 
 
 def _load_chooser(problem: Game | Bisection, data: dict[str, Any]) -> Chooser:
+    model = model_of(problem)
     if "rule" in data:
         rules = {rule.name: rule for rule in _RULES.values() if rule.version <= data["version"]}
-        return rules[read_choice("rule", data["rule"], list(rules))].load(model_of(problem))
-    guesses, n = data["guesses"], model_of(problem).n
+        name = read_choice("rule", data["rule"], list(rules))
+        if model.is_capped and name != "capped":
+            raise ValueError(f"the rule {name!r} cannot keep to max_fails")
+        return rules[name].load(model)
+    guesses = _load_guesses(data["guesses"], model.n)
+    if model.max_fails is not None and most_fails(guesses) > model.max_fails:
+        raise ValueError(f"a path of its tree has more than {model.max_fails:,} fails")
+    return Listed(guesses)
+
+
+def _load_guesses(guesses: Any, n: int) -> Guesses:
     if not isinstance(guesses, list) or len(guesses) != n:
         raise ValueError(f"guesses must list each of the {n:,} positions")
     waiting = [(0, n)]
@@ -126,7 +175,7 @@ def _load_chooser(problem: Game | Bisection, data: dict[str, Any]) -> Chooser:
         if type(guess) is not int or not lo <= guess < hi:
             raise ValueError(f"guess {show(guess)} is not one of the positions left, {lo}..{hi - 1}")
         waiting += [side for side in ((guess + 1, hi), (lo, guess)) if side[0] < side[1]]
-    return Listed(array("i", guesses))
+    return array("i", guesses)
 
 
 def _check_label(label: Any) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic
 
-from costsearch import _by_size, _kernels, _stored
+from costsearch import _kernels, _stored
 from costsearch._choosers import Chooser, Span
 from costsearch._errors import TooLargeError
 from costsearch._inputs import show
@@ -95,7 +95,8 @@ class Node(Generic[Candidate_co]):
 
     def __repr__(self) -> str:
         candidates = self._strategy.problem.candidates
-        first, last = candidates[self._split.lower.lo], candidates[self._split.higher.hi - 1]
+        first = candidates[self._split.lower.lo]
+        last = candidates[self._split.higher.hi - 1]
         return f"<Node: guess {show(self.guess)} in {show(first)}..{show(last)}>"
 
     def _child(self, span: Span) -> "Node[Candidate_co] | None":
@@ -234,24 +235,25 @@ class Strategy(Generic[Candidate_co]):
             >>> [step.guess for step in cs.solve(cs.Game(10)).path(4)]
             [7, 3, 5, 4]
         """
-        problem, model = self._problem, model_of(self._problem)
-        target = model.n if secret is None and model.open_ended else position_of(problem, secret)
-        if target is None:
-            raise ValueError(f"secret must be a candidate{' or None' * model.open_ended}, not {show(secret)}")
-        below: Reply
-        above: Reply
-        below, above = ("fail", "pass") if model.open_ended else ("lower", "higher")
-        steps, span = [], self._whole
+        model = model_of(self._problem)
+        candidates = self._problem.candidates
+        target = self._position_of_secret(secret)
+        lower_reply: Reply = "fail" if model.open_ended else "lower"
+        higher_reply: Reply = "pass" if model.open_ended else "higher"
+        steps = []
+        span = self._whole
         while span.lo < span.hi:
             guess, lower, higher = self._chooser.split(model, span)
             if target == guess and not model.open_ended:
                 paid = model.zero if model.free_hit else model.passing[guess]
-                steps.append(Step(problem.candidates[guess], "correct", paid))
+                steps.append(Step(candidates[guess], "correct", paid))
                 break
-            reply, prices, span = (
-                (below, model.failing, lower) if target <= guess else (above, model.passing, higher)
-            )
-            steps.append(Step(problem.candidates[guess], reply, prices[guess]))
+            if target <= guess:
+                steps.append(Step(candidates[guess], lower_reply, model.failing[guess]))
+                span = lower
+            else:
+                steps.append(Step(candidates[guess], higher_reply, model.passing[guess]))
+                span = higher
         return steps
 
     def to_json(self) -> str:
@@ -372,6 +374,16 @@ class Strategy(Generic[Candidate_co]):
             f"<Strategy for {repr(self._problem)[1:-1]}: {goal}, first_guess={show(self.first_guess)}{known}>"
         )
 
+    def _position_of_secret(self, secret: Any) -> int:
+        model = model_of(self._problem)
+        if secret is None and model.open_ended:
+            return model.n
+        position = position_of(self._problem, secret)
+        if position is None:
+            allowed = "a candidate or None" if model.open_ended else "a candidate"
+            raise ValueError(f"secret must be {allowed}, not {show(secret)}")
+        return position
+
     @property
     def _whole(self) -> Span:
         return Span(0, model_of(self._problem).n)
@@ -383,15 +395,15 @@ class Strategy(Generic[Candidate_co]):
     @cached_property
     def _expected_cost(self) -> float:
         model = model_of(self._problem)
-        if (rule := self._chooser.size_rule(model)) and model.is_uniform and model.has_equal_weights:
-            return _by_size.expected_cost(rule, model)
+        mean = self._chooser.counted_mean(model)
+        if mean is not None:
+            return mean
         return checked_mean(model, _kernels.twins.walk.expected_cost(self._guesses, model.weighted_pricing))
 
     @cached_property
     def _max_probes(self) -> int:
         model = model_of(self._problem)
-        rule = self._chooser.size_rule(model)
-        height = _by_size.height(rule, model.n) if rule else _kernels.twins.walk.height(self._guesses)
+        height = self._chooser.counted_height(model) or _kernels.twins.walk.height(self._guesses)
         return height - model.free_size
 
 

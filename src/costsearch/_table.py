@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import Any, Generic
 
 from costsearch._inputs import show
@@ -38,13 +38,15 @@ class CostTable(Generic[Candidate_co]):
     """
 
     def __init__(
-        self, problem: Game[Candidate_co] | Bisection[Candidate_co], objective: ObjectiveName, cells: Numbers
+        self, problem: Game[Candidate_co] | Bisection[Candidate_co], objective: ObjectiveName, cells: Numbers, after_fail: Numbers | None = None
     ) -> None:
         self._problem = problem
         self._model = model_of(problem)
         self._objective = objective
         self._is_weighted = OBJECTIVES[objective].is_weighted  # each cell is then times its range's weight
         self._cells = cells
+        # Under a cap, a fail leads into the table for one fail fewer. It is None if none would be left.
+        self._after_fail = after_fail if self._model.is_capped else cells
 
     @property
     def problem(self) -> Game[Candidate_co] | Bisection[Candidate_co]:
@@ -99,7 +101,8 @@ class CostTable(Generic[Candidate_co]):
             lo, hi: The first and the last candidate of the range.
 
         Returns:
-            The cost for each guess in turn. The least is `table[lo, hi]`.
+            The cost for each guess in turn. The least is `table[lo, hi]`. A guess that could break
+            `max_fails` costs infinity.
 
         Raises:
             KeyError: An end is not a candidate.
@@ -149,29 +152,41 @@ class CostTable(Generic[Candidate_co]):
         return grid
 
     def __reduce__(self) -> tuple[Any, ...]:
-        cells = self._cells
-        if isinstance(cells, memoryview):
-            cells = array(cells.format, cells.tobytes())
-        return CostTable, (self._problem, self._objective, cells)
+        cells = _picklable(self._cells)
+        if not self._model.is_capped:
+            return CostTable, (self._problem, self._objective, cells)
+        return CostTable, (self._problem, self._objective, cells, _picklable(self._after_fail))
 
     def __repr__(self) -> str:
         whole = show(self._cost(0, self._model.n))
         return f"<CostTable for {repr(self._problem)[1:-1]}: least {self._objective} cost {whole}>"
 
     def _span(self, first: Any, last: Any) -> tuple[int, int]:
-        """Candidates first..last as positions lo..hi, without hi."""
-        lo, top = position_of(self._problem, first), position_of(self._problem, last)
+        """The candidates first..last as the positions [lo, hi)."""
+        lo = position_of(self._problem, first)
+        top = position_of(self._problem, last)
         if lo is None or top is None:
-            # The recurrence as taught reads the empty ranges just past each end.
-            known, unknown = (last, first) if lo is None else (first, last)
-            edge, step = (self._model.n - 1, 1) if lo is None else (0, -1)
-            end = self._problem.candidates[edge]
-            if position_of(self._problem, known) == edge and isinstance(end, int) and unknown == end + step:
+            if self._is_just_past_an_end(first, last):
                 return 0, 0
-            raise KeyError(unknown)
+            raise KeyError(first if lo is None else last)
         if lo > top + 1:
             raise ValueError(f"lo must not come after hi, but {show(first)} comes after {show(last)}")
         return lo, top + 1
+
+    def _is_just_past_an_end(self, first: Any, last: Any) -> bool:
+        """The recurrence as taught reads these two empty ranges."""
+        start = self._problem.candidates[0]
+        end = self._problem.candidates[-1]
+        if isinstance(start, int) and position_of(self._problem, first) == 0 and last == start - 1:
+            return True
+        is_at_end = position_of(self._problem, last) == self._model.n - 1
+        return isinstance(end, int) and is_at_end and bool(first == end + 1)
+
+    def _lower_cell(self, lo: int, hi: int) -> Any:
+        """The cell of a lower side."""
+        if self._after_fail is None:
+            return self._cell(lo, lo) if lo == hi else math.inf
+        return self._after_fail[row_start(self._model.n, lo) + hi]
 
     def _cell(self, lo: int, hi: int) -> Any:
         return self._cells[row_start(self._model.n, lo) + hi]
@@ -183,7 +198,7 @@ class CostTable(Generic[Candidate_co]):
         return total
 
     def _cost(self, lo: int, hi: int) -> float:
-        """The least cost of positions lo..hi, without hi."""
+        """The least cost of the positions [lo, hi)."""
         cell: float = self._cell(lo, hi)
         return _mean(cell, self._weight(lo, hi)) if self._is_weighted else cell
 
@@ -193,31 +208,35 @@ class CostTable(Generic[Candidate_co]):
         cells: Sequence[float] = self._cells[row_start(n, lo) + lo + 1 : row_start(n, lo) + n + 1]
         if not self._is_weighted:
             return cells
-        weights = islice(
-            accumulate(self._model.weighted_pricing.weights[lo:]), 1 if self._model.open_ended else 0, None
-        )
+        weights = accumulate(self._model.weighted_pricing.weights[lo:])
+        if self._model.open_ended:
+            next(weights)  # that of the empty range
         return list(map(_mean, cells, weights))
 
     def _options(self, lo: int, hi: int) -> list[float]:
-        model, cell = self._model, self._cell
-        if not self._is_weighted:
-            if hi - lo == 1:
-                return [cell(lo, hi)]
-            return [
-                finite(max(model.failing[k] + cell(lo, k), model.passing[k] + cell(k + 1, hi)))
-                for k in range(lo, hi)
-            ]
-        passing, failing, weights, hit_pays, _ = model.weighted_pricing
+        stop = min(hi, lo + 1) if self._after_fail is None else hi  # with one fail, only the first is safe
+        if self._is_weighted:
+            costs = self._mean_options(lo, hi, range(lo, stop))
+        else:
+            costs = [self._worst_option(lo, hi, guess) for guess in range(lo, stop)]
+        return costs + [math.inf] * (hi - stop)
+
+    def _worst_option(self, lo: int, hi: int, guess: int) -> float:
+        lower_price, higher_price = self._model.prices_at_stake(lo, hi, guess)
+        if_lower = lower_price + self._lower_cell(lo, guess)
+        if_higher = higher_price + self._cell(guess + 1, hi)
+        return finite(max(if_lower, if_higher))
+
+    def _mean_options(self, lo: int, hi: int, guesses: range) -> list[float]:
+        pricing = self._model.weighted_pricing
         # Each sum runs from the left, as the kernel's do, so the least option is the cell to the last bit.
-        below = list(accumulate(weights[model.outcomes(lo, hi)], initial=0.0))
-        return [
-            _mean(
-                (cell(lo, k) + failing[k] * below[(k + 1 if hit_pays else k) - lo])
-                + (cell(k + 1, hi) + passing[k] * self._weight(k + 1, hi)),
-                below[-1],
-            )
-            for k in range(lo, hi)
-        ]
+        below = list(accumulate(pricing.weights[self._model.outcomes(lo, hi)], initial=0.0))
+        costs = []
+        for guess in guesses:
+            if_lower = self._lower_cell(lo, guess) + pricing.lower_charge(guess, below[guess - lo])
+            if_higher = self._cell(guess + 1, hi) + pricing.passing[guess] * self._weight(guess + 1, hi)
+            costs.append(_mean(if_lower + if_higher, below[-1]))
+        return costs
 
     def _label(self, position: int) -> str:
         return printable(self._problem.candidates[position])
@@ -247,29 +266,45 @@ def grid_of(table: CostTable, steps: int) -> Grid:
 
 
 def working_of(table: CostTable, lo: int, hi: int) -> Working:
-    """The terms behind `options`, for positions lo..hi, without hi."""
-    model, least = table._model, table._cost(lo, hi)
-    total = table._weight(lo, hi) if table._is_weighted else 0.0
-
-    def side(price: float, start: int, stop: int, paying_stop: int) -> Side:
-        if model.free_hit and hi - lo == 1:
-            price = model.zero
-        chance, paying = (table._weight(start, end) / total if total else 0.0 for end in (stop, paying_stop))
-        return Side(price, paying, table._name(start, stop), table._cost(start, stop), chance)
-
-    hit_pays = not (model.free_hit or model.open_ended)
-    costs = table._options(lo, hi)
-    options = [
-        Option(
-            table._label(k),
-            side(model.failing[k], lo, k, k + 1 if hit_pays else k),
-            side(model.passing[k], k + 1, hi, hi),
-            cost,
-            math.isclose(cost, least, rel_tol=_TIE_TOLERANCE) if isinstance(cost, float) else cost == least,
-        )
-        for k, cost in enumerate(costs, lo)
-    ]
+    """The terms behind `options`, for the positions [lo, hi). Guesses that could break a cap are left out."""
+    least = table._cost(lo, hi)
+    options = []
+    for guess, cost in enumerate(table._options(lo, hi), lo):
+        if cost == math.inf:
+            break
+        lower, higher = _sides_of(table, lo, hi, guess)
+        is_best = math.isclose(cost, least, rel_tol=_TIE_TOLERANCE) if isinstance(cost, float) else cost == least
+        options.append(Option(table._label(guess), lower, higher, cost, is_best))
     return Working(table.objective, table._is_weighted, table._name(lo, hi), least, options)
+
+
+def _sides_of(table: CostTable, lo: int, hi: int, guess: int) -> tuple[Side, Side]:
+    model = table._model
+    lower_price, higher_price = model.prices_at_stake(lo, hi, guess)
+    if model.has_one_price:  # it is shown once, outside the choice of a side
+        lower_price = higher_price = max(lower_price, higher_price)
+    lower_name = table._name(lo, guess)
+    higher_name = table._name(guess + 1, hi)
+    lower_cost = table._lower_cell(lo, guess)
+    higher_cost = table._cost(guess + 1, hi)
+    if not table._is_weighted:
+        return Side(lower_price, 0, lower_name, lower_cost, 0), Side(higher_price, 0, higher_name, higher_cost, 0)
+
+    total = table._weight(lo, hi)
+    below = table._weight(lo, guess)
+    lower_chance = _mean(below, total)
+    higher_chance = _mean(table._weight(guess + 1, hi), total)
+    paid_hit_chance = 0.0
+    if not model.free_hit and not model.open_ended:
+        paid_hit_chance = _mean(table._weight(guess, guess + 1), total)
+    return (
+        Side(lower_price, lower_chance, lower_name, _mean(lower_cost, below), lower_chance),
+        Side(higher_price, higher_chance + paid_hit_chance, higher_name, higher_cost, higher_chance),
+    )
+
+
+def _picklable(cells: Numbers) -> Numbers:
+    return array(cells.format, cells.tobytes()) if isinstance(cells, memoryview) else cells
 
 
 def _mean(weighted_cost: float, weight: float) -> float:

@@ -1,6 +1,6 @@
 """Finds prices and weights that together span more than a float does, so that no expected cost is misread."""
 
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain
 
 from costsearch._model import Model, exponent, finite
 
@@ -27,9 +27,15 @@ def underflows(model: Model) -> bool:
     if not is_too_small(cheapest, min(filter(None, weights))):
         return False
     # The least that a price is paid on is the nearest weight on its side that is not 0.
-    below = islice(accumulate(weights, _latest, initial=0.0), 0 if model.free_hit else 1, None)
-    above = reversed(list(accumulate(reversed(weights[1:]), _latest)))
-    return any(map(is_too_small, model.failing, below)) or any(map(is_too_small, model.passing, above))
+    below = list(accumulate(weights, _latest, initial=0.0))
+    above = list(accumulate(reversed(weights[1:]), _latest))[::-1]
+    charges = [
+        (model.failing, below[1:] if model.open_ended else below),
+        (model.passing, above),
+    ]
+    if not model.free_hit and not model.open_ended:
+        charges.append((model.passing, weights))
+    return any(any(map(is_too_small, prices, paid_on)) for prices, paid_on in charges)
 
 
 def check_underflow(model: Model) -> None:

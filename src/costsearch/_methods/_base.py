@@ -1,11 +1,14 @@
 """What every method is given, and what it gives back."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from costsearch._choosers import Chooser
 from costsearch._errors import DEFAULT_MAX_MEMORY
 from costsearch._inputs import read_count
+from costsearch._methods._progress import Meter
+from costsearch._model import Model
 
 NO_LIMIT = 1 << 62  # on work; `sys.maxsize` would be a real one on a 32-bit Python
 
@@ -27,3 +30,15 @@ class Limits:
 class Solution(NamedTuple):
     chooser: Chooser
     worst_cost: float | None = None  # when the method found it anyway
+
+
+Solve: TypeAlias = Callable[[Model, Limits, Meter], Solution]
+Attempt: TypeAlias = Callable[[Model, Limits, Meter], Solution | None]
+
+
+def first_solution(attempts: Iterable[Attempt], model: Model, limits: Limits, meter: Meter) -> Solution | None:
+    for attempt in attempts:
+        solution = attempt(model, limits, meter)
+        if solution is not None:
+            return solution
+    return None

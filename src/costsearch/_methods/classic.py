@@ -8,7 +8,6 @@ from costsearch._methods._base import Limits, Solution
 from costsearch._methods._progress import Meter
 from costsearch._model import Model
 
-NAME = "classic"
 LARGEST = _kernels.LARGEST_CLASSIC
 
 
@@ -22,7 +21,7 @@ def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
     if not _is_classic(model):
         raise ValueError(
             "method 'classic' solves only a Game on a range of consecutive integers, at the default cost "
-            "and without pay_for_hit; use method='auto'"
+            "and without pay_for_hit or lower_cost; use method='auto'"
         )
     return Solution(Classic(), least_budget(model.passing[0], model.passing[-1]))
 
@@ -34,4 +33,5 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
 
 
 def _is_classic(model: Model) -> bool:
-    return model.free_hit and isinstance(model.passing, range) and model.passing.step == 1
+    rises_by_one = isinstance(model.passing, range) and model.passing.step == 1
+    return rises_by_one and model.free_hit and model.has_one_price

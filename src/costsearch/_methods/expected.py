@@ -12,7 +12,6 @@ from costsearch._methods._progress import Meter
 from costsearch._model import Model, finite
 from costsearch._underflow import check_underflow, underflows
 
-NAME = "interval"
 # Each thread of the kernel keeps its own terms, so this also bounds their memory.
 _CANDIDATES_PER_THREAD = 512
 # In a hurry: the most candidates, for 600 MB or a few seconds, and the most work, for when pruning fails.

@@ -12,7 +12,6 @@ from costsearch._methods._base import NO_LIMIT, Limits, Solution
 from costsearch._methods._progress import Meter
 from costsearch._model import Model, finite
 
-NAME = "frontier"
 # One step of the frontier takes about as long as this many cells of the table.
 _CELLS_PER_STEP = 4
 

@@ -8,7 +8,6 @@ from costsearch._methods._base import Limits, Solution
 from costsearch._methods._progress import Meter
 from costsearch._model import Model, finite
 
-NAME = "interval"
 ALWAYS_QUICKEST = 64  # up to this many candidates, "auto" tries nothing else
 
 

@@ -11,7 +11,6 @@ from costsearch._methods._base import NO_LIMIT, Limits, Solution
 from costsearch._methods._progress import Meter
 from costsearch._model import Model, finite
 
-NAME = "rising"
 # A step is about one price read. This limit is there for a shape that defeats the bounds.
 _MOST_STEPS_PER_RANGE = 10**8
 _STEPS_PER_CALL = 2000
@@ -25,7 +24,7 @@ def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
     if not _is_monotone(model):
         raise ValueError(
             "method 'rising' solves only costs that never fall, or never rise, along the candidates, "
-            "with no separate fail_cost; use method='auto'"
+            "with no separate fail_cost or lower_cost; use method='auto'"
         )
     solution = _Run(model, limits, meter.stage()).until(NO_LIMIT)
     if solution is None:

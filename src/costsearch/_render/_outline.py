@@ -105,10 +105,12 @@ def _replies(problem: Problem, chooser: Chooser, span: Span, index: int) -> tupl
         return guess, [_Edge(lower, index, "fail", failing), _Edge(higher, index, "pass", passing)]
     edges = [_Edge(lower, index, "lower", failing), _Edge(higher, index, "higher", passing)]
     misses = [edge for edge in edges if edge.span.lo < edge.span.hi]
-    if misses:
-        return guess, misses
-    # A hit costs no more than a miss, so it is drawn only when no miss is possible.
-    return guess, [_Edge(lower, index, "correct", passing)]
+    if not misses:
+        return guess, [_Edge(lower, index, "correct", passing)]
+    # A hit is drawn beside a miss only if it could cost more, as it may where "lower" is cheap.
+    if not model.free_hit and higher.lo == higher.hi and passing > failing:
+        return guess, [*misses, _Edge(higher, index, "correct", passing)]
+    return guess, misses
 
 
 def _label(problem: Problem, position: int) -> str:

@@ -4,6 +4,7 @@
 """
 
 __all__ = [
+    "capped",
     "classic",
     "columns",
     "expected",
@@ -12,6 +13,7 @@ __all__ = [
     "interval",
     "interval_queues",
     "interval_scans",
+    "recurrence",
     "rising",
     "walk",
 ]
@@ -19,6 +21,7 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from costsearch._kernels.python import (
+        capped,
         classic,
         columns,
         expected,
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
         interval,
         interval_queues,
         interval_scans,
+        recurrence,
         rising,
         walk,
     )

@@ -1,0 +1,80 @@
+"""The interval DP as it is taught: for every range of candidates, shortest first, try every guess.
+
+Candidates are numbered from 0, and the range [lo, hi) holds lo but not hi. A guess leaves [lo, guess) if
+the answer is "lower", and [guess + 1, hi) if it is "higher". Both are shorter, so both are already solved.
+In a pass/fail search, "lower" is a fail and "higher" is a pass.
+
+`least[lo, hi]` becomes the least cost of [lo, hi). It starts as zeros, which is right for the empty ranges.
+`after_lower` is the same table as `least`, unless fails are capped: it is then the one for one fail fewer.
+
+This takes O(n^3) time and O(n^2) memory. The caller picks a type of number that holds every sum.
+docs/methods/recurrence.md derives it, and ../python/recurrence.py is the same code in plain Python.
+"""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport int64_t
+
+from costsearch._kernels.compiled.support cimport Pulse, beat, new_pulse
+
+ctypedef fused cost_t:  # Cython compiles `fill_worst` once for each of these
+    int64_t
+    double
+
+
+def fill_worst(pricing, cost_t[:, ::1] least not None, cost_t[:, ::1] after_lower not None, report):
+    """The least cost that is enough whatever the answers are."""
+    cdef const cost_t[::1] lower_price = pricing.failing
+    cdef const cost_t[::1] higher_price = pricing.passing
+    cdef bint is_game = not pricing.open_ended
+    cdef bint hit_is_free = pricing.free_hit
+    cdef Py_ssize_t n = lower_price.shape[0]
+    cdef Py_ssize_t size, lo, hi, guess
+    cdef cost_t if_lower, if_higher, cost
+    cdef cost_t best = 0
+    cdef Pulse pulse = new_pulse(report)
+
+    with nogil:  # other threads may run meanwhile
+        for size in range(1, n + 1):
+            for lo in range(n - size + 1):
+                hi = lo + size
+                for guess in range(lo, hi):
+                    if_lower = lower_price[guess] + after_lower[lo, guess]
+                    if_higher = higher_price[guess] + least[guess + 1, hi]
+                    if is_game and guess == lo:
+                        if_lower = 0  # nothing is lower, so that answer never comes
+                    if hit_is_free and guess == hi - 1:
+                        if_higher = 0  # nothing is higher, and a hit costs nothing
+                    cost = max(if_lower, if_higher)
+                    if guess == lo or cost < best:
+                        best = cost
+                least[lo, hi] = best
+                beat(&pulse, size, <double>size / n)  # lets Ctrl-C and the progress bar through
+
+
+def fill_expected(pricing, double[:, ::1] weight not None, double[:, ::1] least not None,
+                  double[:, ::1] after_lower not None, report):
+    """The least total of what each outcome pays times its weight. `weight[lo, hi]` is that of a whole range.
+
+    So the mean cost of a range is `least[lo, hi] / weight[lo, hi]`.
+    """
+    cdef const double[::1] lower_price = pricing.failing
+    cdef const double[::1] higher_price = pricing.passing
+    cdef bint hit_is_paid = pricing.hit_pays and not pricing.open_ended
+    cdef Py_ssize_t n = lower_price.shape[0]
+    cdef Py_ssize_t size, lo, hi, guess
+    cdef double if_lower, if_higher, best
+    cdef Pulse pulse = new_pulse(report)
+
+    with nogil:
+        for size in range(1, n + 1):
+            for lo in range(n - size + 1):
+                hi = lo + size
+                best = INFINITY
+                for guess in range(lo, hi):
+                    if_lower = lower_price[guess] * weight[lo, guess] + after_lower[lo, guess]
+                    if_higher = higher_price[guess] * weight[guess + 1, hi] + least[guess + 1, hi]
+                    if hit_is_paid:
+                        if_higher += higher_price[guess] * weight[guess, guess + 1]
+                    best = min(best, if_lower + if_higher)
+                least[lo, hi] = best
+                beat(&pulse, size, <double>size / n)

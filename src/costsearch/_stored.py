@@ -11,7 +11,17 @@ from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from costsearch._choosers import Capped, Chooser, Classic, Listed, Midpoint, Rising, Shallowest, Span, most_fails
+from costsearch._choosers import (
+    Capped,
+    Chooser,
+    Classic,
+    Listed,
+    Midpoint,
+    Rising,
+    Shallowest,
+    Span,
+    most_fails,
+)
 from costsearch._errors import MOST_EXPLICIT
 from costsearch._inputs import read_choice, show
 from costsearch._kernels import Guesses

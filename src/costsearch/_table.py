@@ -38,7 +38,11 @@ class CostTable(Generic[Candidate_co]):
     """
 
     def __init__(
-        self, problem: Game[Candidate_co] | Bisection[Candidate_co], objective: ObjectiveName, cells: Numbers, after_fail: Numbers | None = None
+        self,
+        problem: Game[Candidate_co] | Bisection[Candidate_co],
+        objective: ObjectiveName,
+        cells: Numbers,
+        after_fail: Numbers | None = None,
     ) -> None:
         self._problem = problem
         self._model = model_of(problem)
@@ -273,7 +277,9 @@ def working_of(table: CostTable, lo: int, hi: int) -> Working:
         if cost == math.inf:
             break
         lower, higher = _sides_of(table, lo, hi, guess)
-        is_best = math.isclose(cost, least, rel_tol=_TIE_TOLERANCE) if isinstance(cost, float) else cost == least
+        is_best = (
+            math.isclose(cost, least, rel_tol=_TIE_TOLERANCE) if isinstance(cost, float) else cost == least
+        )
         options.append(Option(table._label(guess), lower, higher, cost, is_best))
     return Working(table.objective, table._is_weighted, table._name(lo, hi), least, options)
 
@@ -288,7 +294,9 @@ def _sides_of(table: CostTable, lo: int, hi: int, guess: int) -> tuple[Side, Sid
     lower_cost = table._lower_cell(lo, guess)
     higher_cost = table._cost(guess + 1, hi)
     if not table._is_weighted:
-        return Side(lower_price, 0, lower_name, lower_cost, 0), Side(higher_price, 0, higher_name, higher_cost, 0)
+        return Side(lower_price, 0, lower_name, lower_cost, 0), Side(
+            higher_price, 0, higher_name, higher_cost, 0
+        )
 
     total = table._weight(lo, hi)
     below = table._weight(lo, guess)

@@ -134,8 +134,5 @@ def check_by_playing(plan):
 def frontier_by_blocks(problem, block_bits, most_work=10**9):
     """The frontier kernel's own result, with blocks small enough for a small problem to have many."""
     model = model_of(problem)
-    buffers = model.prices(model.typecode(model.ceiling))
-    one_price = model.has_one_price
-    return _kernels.twins.frontier.solve(
-        *buffers, one_price, model.free_hit, most_work, 10**9, None, block_bits
-    )
+    pricing = model.pricing(model.typecode(model.ceiling))
+    return _kernels.twins.frontier.solve(pricing, most_work, 10**9, None, block_bits)

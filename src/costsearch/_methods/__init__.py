@@ -45,7 +45,9 @@ class Objective:
             return solution
         if method_name not in self.methods.named:
             served = next(name for name, other in OBJECTIVES.items() if method_name in other.methods.named)
-            raise ValueError(f"method {method_name!r} solves only the {served!r} objective; use method='auto'")
+            raise ValueError(
+                f"method {method_name!r} solves only the {served!r} objective; use method='auto'"
+            )
         if not model.is_capped:
             return self.methods.named[method_name](_uncapped(model), limits, meter)
         if method_name not in self.capped_methods.named:
@@ -81,7 +83,9 @@ _WORST = Objective(
         auto.WORST,
     ),
     fill_table=interval.fill_table,
-    capped_methods=Methods({"recurrence": recurrence.WORST.solve, "interval": capped.WORST.solve}, auto.CAPPED_WORST),
+    capped_methods=Methods(
+        {"recurrence": recurrence.WORST.solve, "interval": capped.WORST.solve}, auto.CAPPED_WORST
+    ),
     capped_tables=capped.WORST,
 )
 _EXPECTED = Objective(

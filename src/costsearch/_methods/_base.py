@@ -36,7 +36,9 @@ Solve: TypeAlias = Callable[[Model, Limits, Meter], Solution]
 Attempt: TypeAlias = Callable[[Model, Limits, Meter], Solution | None]
 
 
-def first_solution(attempts: Iterable[Attempt], model: Model, limits: Limits, meter: Meter) -> Solution | None:
+def first_solution(
+    attempts: Iterable[Attempt], model: Model, limits: Limits, meter: Meter
+) -> Solution | None:
     for attempt in attempts:
         solution = attempt(model, limits, meter)
         if solution is not None:

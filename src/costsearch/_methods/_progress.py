@@ -19,7 +19,8 @@ class Meter:
 
     def stage(self, share: float = 1.0) -> Report:
         """A report function whose 0..1 covers `share` of what is left."""
-        listener, start = self._listener, self._done
+        listener = self._listener
+        start = self._done
         if listener is None:
             return None
 

@@ -176,7 +176,9 @@ class _Worst(CappedTables):
 
     def _best_guess(self, model: Model, after_fail: Numbers, table: Numbers, span: Span) -> int:
         pricing = model.pricing(self._typecode(model))
-        guess: int = _kernels.twins_for(table).capped.worst_guess(pricing, after_fail, table, span.lo, span.hi)
+        guess: int = _kernels.twins_for(table).capped.worst_guess(
+            pricing, after_fail, table, span.lo, span.hi
+        )
         return guess
 
     def _solution(self, model: Model, tree: Listed) -> Solution:

@@ -46,7 +46,8 @@ def _fill(model: Model, limits: Limits, most_work: float, report: Report) -> Num
     check_memory(need, limits.memory, f"the least expected cost of {n:,} candidates", way_out)
     check_underflow(model)
     _kernels.warn_if_slow(2 * n * n)
-    odds, cells = model.weighted_pricing, zeros("d", cell_count(n))
+    odds = model.weighted_pricing
+    cells = zeros("d", cell_count(n))
     if not _kernels.twins.expected.fill(odds, cells, threads, most_work, report):
         return None
     finite(cells[row_start(n, 0) + n] / sum(odds.weights))

@@ -57,10 +57,8 @@ def _search(model: Model, limits: Limits, report: Report, most_steps: int) -> So
         if allowance < 0:
             raise _kernels.OverMemoryLimit
         _kernels.warn_if_slow(50 * model.n)
-        prices = model.prices(typecode)
-        found = _kernels.twins_for(prices[0]).frontier.solve(
-            *prices, model.has_one_price, model.free_hit, most_steps, allowance, report
-        )
+        pricing = model.pricing(typecode)
+        found = _kernels.twins_for(pricing.passing).frontier.solve(pricing, most_steps, allowance, report)
     except _kernels.OverMemoryLimit:
         need = f"the frontier method needs more memory for these {model.n:,} prices"
         raise out_of_memory(need, limits.memory, way_out) from None

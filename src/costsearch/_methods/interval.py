@@ -23,7 +23,8 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
 
 
 def fill_table(model: Model, limits: Limits, report: Report) -> Numbers:
-    n, way_out = model.n, "use fewer candidates; solving by the default method needs no table"
+    n = model.n
+    way_out = "use fewer candidates; solving by the default method needs no table"
     check_explicit(n, "a table", way_out)
     check_memory(table_bytes(model), limits.memory, f"a table of {n:,} candidates", way_out)
     _kernels.warn_if_slow(n * n // 3)

@@ -68,11 +68,15 @@ class _Run:
     """Solves the tree from its root down to the narrow ranges. Those are quick, and wait until asked for."""
 
     def __init__(self, model: Model, limits: Limits, report: Report) -> None:
-        self._model, self._limits, self._report = model, limits, report
-        prices, n = model.passing, model.n
+        self._model = model
+        self._limits = limits
+        self._report = report
+        prices = model.passing
+        n = model.n
         if n > classic.LARGEST:
             raise TooLargeError(f"the rising method takes at most 10**17 candidates, not {n:,}; use fewer")
-        self._is_listed, is_falling = not isinstance(prices, range), prices[0] > prices[-1]
+        self._is_listed = not isinstance(prices, range)
+        is_falling = prices[0] > prices[-1]
         self._bytes = self._steps = self._settled = 0
         if isinstance(prices, tuple) and (typecode := model.typecode(model.dearest)):
             self._hold(model.price_bytes(typecode))
@@ -90,7 +94,9 @@ class _Run:
 
     def until(self, most_cells: int) -> Solution | None:
         """Goes on, unless its work so far comes to more than that many cells of the table."""
-        chooser, waiting, free_hit = self._chooser, self._waiting, self._model.free_hit
+        chooser = self._chooser
+        waiting = self._waiting
+        free_hit = self._model.free_hit
         best = chooser.kernel.best
         while waiting:
             lo, hi, hint = waiting[-1]
@@ -116,7 +122,8 @@ class _Run:
 
     def _sum_up(self) -> float:
         """With floats, a side may be found a last bit cheaper or dearer than its parent took it to be."""
-        known, prices = self._chooser.known, self._chooser.prices
+        known = self._chooser.known
+        prices = self._chooser.prices
         for (lo, hi), (_, guess) in reversed(known.items()):
             if sides := [known[side][0] for side in ((lo, guess), (guess + 1, hi)) if side in known]:
                 known[lo, hi] = prices[guess] + max(sides), guess

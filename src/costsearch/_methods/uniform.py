@@ -10,7 +10,6 @@ from costsearch._model import Model, finite
 _BYTES_PER_SIZE = 20
 
 
-
 def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
     if model.has_one_price:
         return Solution(Midpoint(), Midpoint().worst_cost(model, Span(0, model.n)))

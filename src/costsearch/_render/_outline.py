@@ -109,7 +109,7 @@ def _replies(problem: Problem, chooser: Chooser, span: Span, index: int) -> tupl
         return guess, [_Edge(lower, index, "correct", passing)]
     # A hit is drawn beside a miss only if it could cost more, as it may where "lower" is cheap.
     if not model.free_hit and higher.lo == higher.hi and passing > failing:
-        return guess, [*misses, _Edge(higher, index, "correct", passing)]
+        return guess, [*misses, _Edge(Span(guess, guess), index, "correct", passing)]
     return guess, misses
 
 

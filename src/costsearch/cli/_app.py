@@ -13,7 +13,8 @@ from costsearch.cli._errors import describe_error
 
 # Each has add_parser(commands), which sets the default `run` to a function from arguments to exit status.
 _COMMANDS = (_solve, _tree, _table, _play, bisect)
-_BAD_INPUT, _INTERRUPTED = 2, 130
+_BAD_INPUT = 2
+_INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

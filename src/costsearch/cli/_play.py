@@ -16,7 +16,8 @@ from costsearch.cli._console import note
 from costsearch.cli._pictures import standard_screen
 from costsearch.cli._problems import read_n
 
-_HINT_WORDS, _QUIT_WORDS = ("hint", "h", "?"), ("quit", "q", "exit")
+_HINT_WORDS = ("hint", "h", "?")
+_QUIT_WORDS = ("quit", "q", "exit")
 
 
 def add_parser(commands: Any) -> None:
@@ -80,7 +81,8 @@ class _Round:
         if guess not in left:
             _say(f"{guess} is ruled out, so it is not counted. What is left is {_span(left)}.")
             return
-        lower, higher = range(left.start, guess), range(guess + 1, left.stop)
+        lower = range(left.start, guess)
+        higher = range(guess + 1, left.stop)
         dearer = max(lower, higher, key=lambda side: (_cost(side), length(side)))
         self.is_won = guess == self._secret or not dearer
         if self.is_won:

@@ -40,7 +40,8 @@ def _run(args: argparse.Namespace) -> int:
     n = length(problem.candidates)
     at_once = not args.json and n > _MOST_WALKED_UNASKED and isinstance(model_of(problem).passing, range)
     names = list(_TITLES)[:2] if at_once else list(_TITLES)
-    ours, binary = _figures(plan, names), _figures(midpoint(problem), names)
+    ours = _figures(plan, names)
+    binary = _figures(midpoint(problem), names)
     if args.json:
         about = {"objective": args.objective, "candidates": n, "backend": backend()}
         print(json.dumps(ours | about | {"binary_search": binary}))

@@ -1,6 +1,6 @@
 # Where the expected-cost kernel keeps its terms, and how each is formed. With W the running sum of weights:
 #
-#     A(lo, k)  = E(lo, k)  + failing[k]      * W(lo, k + hit_pays)
+#     A(lo, k)  = E(lo, k)  + failing[k]      * W(lo, k + hit_pays) + hit_charges[k]
 #     B(lo, hi) = E(lo, hi) + passing[lo - 1] * W(lo, hi + open_ended)
 #
 # Only E is kept whole. A thread holds A for its own rows, and B for the columns of its tile: that of a
@@ -45,6 +45,7 @@ cdef struct Group:
 
 cdef struct Grid:
     WeightedPricing odds  # padded with zeros, so that the last block needs no special case
+    const double *hit_charges  # in a game with two prices, what each hit pays times its weight; else zeros
     Py_ssize_t size  # n + 1, rounded up to whole blocks
     Py_ssize_t room  # the guesses that a list or a panel has room for; odd, so panels share no cache sets
     double *cells  # E
@@ -87,12 +88,14 @@ cdef inline double *cell(Band *band, size_t lo, size_t hi) noexcept nogil:
     return &band.tile[lo % TILE * TILE + hi % TILE]
 
 
-cdef inline void settle(const WeightedPricing *odds, Py_ssize_t lo, Py_ssize_t hi, double cost, double *weight,
+cdef inline void settle(const Grid *grid, Py_ssize_t lo, Py_ssize_t hi, double cost, double *weight,
                         double *a, double *b) noexcept nogil:
     # Turns a finished cell into its A and B.
-    cdef double before = weight[0], after = before + odds.weights[hi]
+    cdef const WeightedPricing *odds = &grid.odds
+    cdef double before = weight[0]
+    cdef double after = before + odds.weights[hi]
     weight[0] = after
-    a[0] = cost + odds.failing[hi] * (after if odds.hit_pays else before)
+    a[0] = cost + (odds.failing[hi] * (after if odds.hit_pays else before) + grid.hit_charges[hi])
     b[0] = cost + odds.passing[lo - 1] * (after if odds.open_ended else before)
 
 
@@ -127,12 +130,15 @@ cdef inline void recall(Band *band, Py_ssize_t left, const int32_t *guesses, Py_
     cdef const double *starts = grid.starts + TILE * groups_before(left)
     cdef const double *weights = grid.odds.weights + left + (1 if grid.odds.open_ended else 0)
     cdef const double *row
-    cdef Py_ssize_t n = grid.odds.n, width = min(n + 1 - left, <Py_ssize_t>TILE), index, j, k, first
+    cdef Py_ssize_t n = grid.odds.n
+    cdef Py_ssize_t width = min(n + 1 - left, <Py_ssize_t>TILE)
+    cdef Py_ssize_t index, j, k, first
     cdef double[BLOCK] edge
     cdef double price, weight
     for index in range(count):
         k = guesses[index]
-        row, price = grid.cells + row_start(n, k + 1) + left, grid.odds.passing[k]
+        row = grid.cells + row_start(n, k + 1) + left
+        price = grid.odds.passing[k]
         weight = starts[k] + grid.odds.weights[left] if grid.odds.open_ended else starts[k]
         first = 0
         while first + BLOCK <= width:
@@ -157,7 +163,7 @@ cdef inline void finish_diagonal(Band *band, Py_ssize_t top) noexcept nogil:
             for k in range(lo, hi):
                 cost = min(cost, a[BLOCK * k + lo - top] + b[BLOCK * k + hi - top])
             cell(band, lo, hi)[0] = cost
-            settle(&band.grid.odds, lo, hi, cost, &band.weight[lo % TILE], &a[BLOCK * hi + lo - top],
+            settle(band.grid, lo, hi, cost, &band.weight[lo % TILE], &a[BLOCK * hi + lo - top],
                    &b[BLOCK * (lo - 1) + hi - top])
 
 
@@ -176,11 +182,12 @@ cdef inline void finish_block(Band *band, Py_ssize_t top, Py_ssize_t left) noexc
     cdef double *b = b_panel(band, left)
     cdef const double *own = b + BLOCK * left
     cdef const double *fails = odds.failing + left
+    cdef const double *hits = band.grid.hit_charges + left
     cdef const double *below
     cdef double *row
     cdef double *slot
     cdef double[BLOCK][BLOCK + 1] weights
-    cdef double[BLOCK] costs, new_b
+    cdef double[BLOCK] costs, charges, new_b
     cdef Py_ssize_t i, j, k, lo
     for i in range(BLOCK):
         weights[i][0] = band.weight[<size_t>top % TILE + i]
@@ -189,21 +196,25 @@ cdef inline void finish_block(Band *band, Py_ssize_t top, Py_ssize_t left) noexc
         band.weight[<size_t>top % TILE + i] = weights[i][BLOCK]
     for i in range(BLOCK - 1, -1, -1):
         lo = top + i
-        row, slot, below = cell(band, lo, left), a + BLOCK * left + i, &weights[i][odds.hit_pays]
+        row = cell(band, lo, left)
+        slot = a + BLOCK * left + i
+        below = &weights[i][odds.hit_pays]
+        for j in range(BLOCK):
+            charges[j] = fails[j] * below[j] + hits[j]
         for j in range(BLOCK):
             costs[j] = row[j]
         for k in range(top + BLOCK - 1, lo - 1, -1):
             for j in range(BLOCK):
                 costs[j] = min(costs[j], a[BLOCK * k + i] + b[BLOCK * k + j])
         # Written out, since compilers otherwise keep the costs in memory, at half the speed.
-        pass_on(costs, 0, costs[0] + fails[0] * below[0], slot, own)
-        pass_on(costs, 1, costs[1] + fails[1] * below[1], slot, own)
-        pass_on(costs, 2, costs[2] + fails[2] * below[2], slot, own)
-        pass_on(costs, 3, costs[3] + fails[3] * below[3], slot, own)
-        pass_on(costs, 4, costs[4] + fails[4] * below[4], slot, own)
-        pass_on(costs, 5, costs[5] + fails[5] * below[5], slot, own)
-        pass_on(costs, 6, costs[6] + fails[6] * below[6], slot, own)
-        pass_on(costs, 7, costs[7] + fails[7] * below[7], slot, own)
+        pass_on(costs, 0, costs[0] + charges[0], slot, own)
+        pass_on(costs, 1, costs[1] + charges[1], slot, own)
+        pass_on(costs, 2, costs[2] + charges[2], slot, own)
+        pass_on(costs, 3, costs[3] + charges[3], slot, own)
+        pass_on(costs, 4, costs[4] + charges[4], slot, own)
+        pass_on(costs, 5, costs[5] + charges[5], slot, own)
+        pass_on(costs, 6, costs[6] + charges[6], slot, own)
+        pass_on(costs, 7, costs[7] + charges[7], slot, own)
         for j in range(BLOCK):
             new_b[j] = costs[j] + odds.passing[lo - 1] * weights[i][j + odds.open_ended]
         for j in range(BLOCK):

@@ -73,10 +73,13 @@ cdef inline int64_t extra_leaves(int64_t levels, int64_t turns, int64_t need) no
     if slack < 0:
         return 0
     # Both next losses are loaded before this turn is known, and the turn is a mask: no branch to miss.
-    cdef int64_t path = 0, loss = right_loss[levels][turns], left_next, right_next, go_left
+    cdef int64_t path = 0
+    cdef int64_t loss = right_loss[levels][turns]
+    cdef int64_t left_next, right_next, go_left
     while levels > turns:
         levels -= 1
-        left_next, right_next = right_loss[levels][turns], right_loss[levels][turns + 1]
+        left_next = right_loss[levels][turns]
+        right_next = right_loss[levels][turns + 1]
         go_left = -<int64_t>(slack < loss)
         slack -= loss & ~go_left
         loss = right_next ^ ((left_next ^ right_next) & go_left)
@@ -136,7 +139,9 @@ cdef int64_t least_budget(int64_t first, int64_t top) noexcept nogil:
     # Invariant: too_little < the answer <= enough. No strategy always makes fewer wrong guesses than binary
     # search, and each costs from first to top.
     cdef int64_t guesses = highest_bit(top - first + 1)
-    cdef int64_t too_little = guesses * first - 1, enough = guesses * top, budget
+    cdef int64_t too_little = guesses * first - 1
+    cdef int64_t enough = guesses * top
+    cdef int64_t budget
     while enough - too_little > 1:
         budget = too_little + (enough - too_little) // 2
         if reach(first, top, budget) == first:
@@ -172,7 +177,8 @@ def first_guess(int64_t first, int64_t top):
 def fill_amounts(int64_t[::1] amounts not None, report):
     # Sets amounts[top], which starts as 0, to the cost of 1..top, so each lower side is a look-up. The search
     # gallops from a repeat of the last step, and keeps too_little < amounts[top] <= enough.
-    cdef Py_ssize_t top, n = amounts.shape[0] - 1
+    cdef Py_ssize_t n = amounts.shape[0] - 1
+    cdef Py_ssize_t top
     cdef Pulse pulse = new_pulse(report)
     cdef int64_t too_little, enough, budget, stride, start, guess, lower_side
     with nogil:
@@ -180,14 +186,17 @@ def fill_amounts(int64_t[::1] amounts not None, report):
             too_little = max(amounts[top - 1] - 1, top - 2)
             enough = top - 1 + amounts[top - 2]
             budget = 2 * amounts[top - 1] - amounts[top - 2]
-            stride, start = 1, safe_start(1, top, too_little + 1)
+            stride = 1
+            start = safe_start(1, top, too_little + 1)
             while enough - too_little > 1:
                 if not too_little < budget < enough:
                     budget = too_little + (enough - too_little) // 2
                 guess = least_guess(start, top, budget)
                 lower_side = guess + amounts[guess - 1]
                 if lower_side <= budget:
-                    too_little, enough, start = max(too_little, lower_side - 1), budget, guess
+                    too_little = max(too_little, lower_side - 1)
+                    enough = budget
+                    start = guess
                     budget -= stride
                 else:
                     too_little = budget

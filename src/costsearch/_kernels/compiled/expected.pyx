@@ -19,7 +19,7 @@ from libc.string cimport memcpy
 from costsearch._kernels.compiled.band cimport (
     BLOCK, LISTS, TILE, Band, Grid, Group, count_usable_paths, groups_before, vector_paths,
 )
-from costsearch._kernels.compiled.pricing cimport WeightedPricing, outcome_count, read_weighted_pricing, sum_sides
+from costsearch._kernels.compiled.pricing cimport WeightedPricing, lower_charge, outcome_count, read_weighted_pricing, sum_sides
 from costsearch._kernels.compiled.support cimport (
     Growth, Pulse, beat, needs_guess, new_growth, new_pulse, nth_from_middle, place, row_start,
 )
@@ -121,7 +121,8 @@ cdef class Crew:
     def work(self, Py_ssize_t thread, report):
         cdef Pulse pulse = new_pulse(report)
         cdef Band *band = self.bands[thread]
-        cdef Py_ssize_t row = -1, column = self.tiles
+        cdef Py_ssize_t row = -1
+        cdef Py_ssize_t column = self.tiles
         cdef double fraction = 0
         try:
             with nogil:
@@ -149,9 +150,12 @@ cdef class Crew:
 cdef void find_leaders(const WeightedPricing *odds, int32_t *leaders) noexcept:
     # The cheapest guess of each group, and of those the one with most weight beside it.
     cdef Py_ssize_t k
-    cdef double price, beside, least = 0, most = 0
+    cdef double least = 0
+    cdef double most = 0
+    cdef double price, beside
     for k in range(odds.n):
-        price, beside = odds.passing[k] / 2 + odds.failing[k] / 2, odds.weights[k] + odds.weights[k + 1]
+        price = odds.passing[k] / 2 + odds.failing[k] / 2
+        beside = odds.weights[k] + odds.weights[k + 1]
         if k % TILE == 0 or price < least or (price == least and beside > most):
             leaders[k // TILE], least, most = <int32_t>k, price, beside
 
@@ -161,15 +165,27 @@ def fill(pricing, double[::1] cells not None,
     cdef WeightedPricing odds = read_weighted_pricing(pricing)
     if cells.shape[0] != cell_count(odds.n) or threads < 1:
         raise ValueError("the buffers' sizes do not match")
-    cdef Py_ssize_t n = odds.n, thread, path = VECTOR_PATHS.index(vector_path)
+    cdef Py_ssize_t n = odds.n
+    cdef Py_ssize_t path = VECTOR_PATHS.index(vector_path)
+    cdef Py_ssize_t guess, thread
     cdef Crew crew = Crew(n // TILE + 1)
     cdef Grid *grid = &crew.grid
-    crew.buffers, crew.work_left = [cells], most_work
+    crew.buffers = [cells]
+    crew.work_left = most_work
     grid.size = (n // BLOCK + 1) * BLOCK
     grid.room = grid.size + TILE + 1
-    grid.odds = WeightedPricing(n, crew.padded(odds.passing, n), crew.padded(odds.failing, n),
-                     crew.padded(odds.weights, outcome_count(&odds, 0, n)), odds.hit_pays, odds.open_ended, False)
-    grid.cells, grid.path = &cells[0], vector_paths[path]
+    grid.odds = odds
+    grid.odds.passing = crew.padded(odds.passing, n)
+    grid.odds.failing = crew.padded(odds.failing, n)
+    grid.odds.weights = crew.padded(odds.weights, outcome_count(&odds, 0, n))
+    cdef double *hit_charges = <double *>crew.padded(odds.passing, 0)
+    if odds.hit_pays and odds.is_two_price_game:  # a hit does not pay the lower side's price
+        grid.odds.hit_pays = False
+        for guess in range(n):
+            hit_charges[guess] = odds.passing[guess] * odds.weights[guess]
+    grid.hit_charges = hit_charges
+    grid.cells = &cells[0]
+    grid.path = vector_paths[path]
     grid.leaders = <int32_t *>crew.take(4 * crew.tiles)
     grid.diagonals = <double *>crew.take(8 * TILE * TILE * crew.tiles)
     grid.column_groups = <Group *>crew.take(sizeof(Group) * groups_before(TILE * crew.tiles))
@@ -208,17 +224,20 @@ cdef struct Table:
 
 cdef Py_ssize_t choose(Table *table, Py_ssize_t lo, Py_ssize_t hi) except -1 nogil:
     cdef WeightedPricing *odds = &table.odds
-    cdef Py_ssize_t rank, k, guess = nth_from_middle(lo, hi, 0)
-    cdef double lower, higher, best = INFINITY
+    cdef Py_ssize_t guess = nth_from_middle(lo, hi, 0)
+    cdef Py_ssize_t rank, k
+    cdef double best = INFINITY
+    cdef double lower, higher
     cdef volatile double cost  # so that x87 compares it as a double, like `best`
     sum_sides(odds, lo, hi, table.below, table.above)
     for rank in range(hi - lo):
         k = nth_from_middle(lo, hi, rank)
-        lower = table.cells[row_start(odds.n, lo) + k] + odds.failing[k] * table.below[k + odds.hit_pays - lo]
+        lower = table.cells[row_start(odds.n, lo) + k] + lower_charge(odds, k, table.below[k - lo])
         higher = table.cells[row_start(odds.n, k + 1) + hi] + odds.passing[k] * table.above[k + 1 - lo]
         cost = lower + higher
         if cost < best:
-            best, guess = cost, k
+            best = cost
+            guess = k
     beat(&table.pulse, 10 * (hi - lo), 1.0)
     return guess
 

@@ -1,6 +1,6 @@
 """The least worst cost by way of the maximal ranges alone. docs/methods/frontier.md has the proof.
 
-A range is (start, end), without end. Ranges are found in order of cost, as Dijkstra's algorithm finds
+Ranges [start, end) are found in order of cost, as Dijkstra's algorithm finds
 distances. After the rounds at budget t:
 
     a range costs at most t  <=>  a range of the frontier holds it
@@ -64,6 +64,7 @@ cdef struct Frontier:
     int32_t far
 
     bint one_price
+    bint is_game
     bint floats
     Site *sites
     Cover *covers
@@ -86,8 +87,11 @@ cdef inline int offer(Frontier *f, uint64_t price, int32_t start, int32_t end, i
     if f.block_bits and start >> f.block_bits == (end - 1) >> f.block_bits:
         return 0
     cdef uint64_t budget = f.queue.budget
-    return push(f.queue, bits_of(double_of(budget) + double_of(price)) if f.floats else budget + price,
-                start, end, guess)
+    if f.floats:
+        budget = bits_of(double_of(budget) + double_of(price))
+    else:
+        budget += price
+    return push(f.queue, budget, start, end, guess)
 
 
 cdef inline double as_double(Frontier *f, uint64_t amount) noexcept nogil:
@@ -107,20 +111,28 @@ cdef inline int pass_time(Frontier *f, int64_t steps) except -1 nogil:
 cdef inline bint beats(Frontier *f, Py_ssize_t rival, Py_ssize_t guess) noexcept nogil:
     # Whether `rival` is no dearer in either price. An exact tie goes to the rounder position, so that a few
     # skips cross any run of equal prices.
-    cdef uint64_t rival_pass = f.sites[rival].passing, own_pass = f.sites[guess].passing
-    cdef uint64_t rival_fail = f.failing[rival], own_fail = f.failing[guess]
-    cdef bint wins_tie = 2 * (rival & -rival) + (rival > guess) > 2 * (guess & -guess)
+    cdef uint64_t rival_pass = f.sites[rival].passing
+    cdef uint64_t own_pass = f.sites[guess].passing
+    cdef uint64_t rival_fail = f.failing[rival]
+    cdef uint64_t own_fail = f.failing[guess]
+    cdef Py_ssize_t rival_roundness = rival & -rival
+    cdef Py_ssize_t own_roundness = guess & -guess
+    # These use & and |, since the branches of `and` and `or` would be mispredicted half the time.
+    cdef bint wins_tie = (rival_roundness > own_roundness) | ((rival_roundness == own_roundness) & (rival > guess))
     return ((rival_pass <= own_pass) & (rival_fail <= own_fail)
             & (wins_tie | (rival_pass < own_pass) | (rival_fail < own_fail)))
 
 
 cdef void prepare(Frontier *f, const uint64_t *passing, int free_size) noexcept nogil:
     # Starts the frontier as the free ranges, and links each guess to `previous` and `next`, in O(n).
-    cdef Py_ssize_t k, rival, n = f.n
+    cdef Py_ssize_t n = f.n
+    cdef Py_ssize_t k, rival
     reset(&f.starts, n)
     reset(&f.ends, n)
     f.round += 1
-    f.near, f.far, f.widest = 1 + free_size, <int32_t>(n - 1 - free_size), 0
+    f.near = 1 + free_size
+    f.far = <int32_t>(n - 1 - free_size)
+    f.widest = 0
     for k in range(n + 1):
         f.sites[k].end_of = <int32_t>(k + free_size)
         f.sites[k].start_of = <int32_t>(k - free_size)
@@ -129,7 +141,8 @@ cdef void prepare(Frontier *f, const uint64_t *passing, int free_size) noexcept 
             add(&f.starts, k)
             add(&f.ends, k + free_size)
     for k in range(n):
-        f.sites[k].passing, f.sites[k].next = passing[k], <int32_t>n
+        f.sites[k].passing = passing[k]
+        f.sites[k].next = <int32_t>n
         rival = k - 1
         while rival >= 0 and beats(f, k, rival):
             f.sites[rival].next = <int32_t>k
@@ -138,7 +151,9 @@ cdef void prepare(Frontier *f, const uint64_t *passing, int free_size) noexcept 
     if f.one_price:  # of any two guesses one beats the other, so `next` is already right
         return
     for k in range(n - 1, -1, -1):
-        f.covers[k] = Cover(OPEN, OPEN)
+        # A side that a game never pays for is covered at once.
+        f.covers[k].start = <int32_t>k if f.is_game else OPEN
+        f.covers[k].end = <int32_t>(k + 1) if free_size else OPEN
         rival = k + 1
         while rival < n and beats(f, k, rival):
             rival = f.sites[rival].next
@@ -172,7 +187,8 @@ cdef inline int join(Frontier *f, Py_ssize_t start, Py_ssize_t end, Py_ssize_t p
     # With one price both sides are ready together, so a new range is joined to a partner at once, through the
     # cheapest guess that they share: first as the lower side, then as the higher.
     cdef Site *sites = f.sites
-    cdef Py_ssize_t partner, guess = end if end < f.n else -1
+    cdef Py_ssize_t guess = end if end < f.n else -1
+    cdef Py_ssize_t partner
     while guess > previous_end and guess >= next_start - 1:
         f.work += 1
         partner = at_or_before(&f.starts, guess + 1)
@@ -198,7 +214,8 @@ cdef int offer_side(Frontier *f, Py_ssize_t guess, Py_ssize_t last, Py_ssize_t s
     while guess >= last if is_lower else guess <= last:
         f.work += 1
         if guess == champion or not beats(f, champion, guess):
-            passing, failing = f.sites[guess].passing, f.failing[guess]
+            passing = f.sites[guess].passing
+            failing = f.failing[guess]
             offer(f, failing if is_lower else passing, <int32_t>start, <int32_t>end, <int32_t>guess)
             if max(passing, failing) <= max(f.sites[champion].passing, f.failing[champion]):
                 champion = guess
@@ -222,9 +239,11 @@ cdef inline bint complete(Frontier *f, Offer *side) noexcept nogil:
     # Notes the side that a one-sided offer covers, and fills in the other if that is known.
     cdef Cover *known = &f.covers[side.guess]
     if side.end == OPEN:
-        known.start, side.end = side.start, known.end
+        known.start = side.start
+        side.end = known.end
     else:
-        known.end, side.start = side.end, known.start
+        known.end = side.end
+        side.start = known.start
     return side.start != OPEN and side.end != OPEN
 
 
@@ -241,11 +260,13 @@ cdef int export_reached(Frontier *f) except -1 nogil:
     # Exports the ranges that have just come within one guess of the block's first range, or of its last.
     cdef Py_ssize_t at
     while f.near <= f.sites[0].end_of and f.near < f.n:
-        at = f.near = f.near + 1
+        f.near += 1
+        at = f.near
         if has(&f.starts, at):
             export(f, at, f.sites[at].end_of)
     while f.far >= f.sites[f.n].start_of and f.far > 0:
-        at = f.far = f.far - 1
+        f.far -= 1
+        at = f.far
         if has(&f.ends, at):
             export(f, f.sites[at].start_of, at)
     return 0
@@ -254,7 +275,8 @@ cdef int export_reached(Frontier *f) except -1 nogil:
 cdef inline void drop_held(void *frontier, Chunk *chunk) noexcept nogil:
     # About half of all offers are held by now, and so for good. Here that costs no mispredicted branch.
     cdef Frontier *f = <Frontier *>frontier
-    cdef Py_ssize_t index, holder, kept = 0
+    cdef Py_ssize_t kept = 0
+    cdef Py_ssize_t index, holder
     cdef bint is_new
     if f.one_price:
         for index in range(chunk.count):
@@ -320,16 +342,20 @@ cdef int search(Frontier *f, const uint64_t *passing, int free_size, int64_t mos
 cdef int search_blocks(Frontier *f, const uint64_t *passing, int free_size, int block_bits,
                        int64_t most_work) except -1 nogil:
     # Solves each block alone, and leaves their exports in the queue. Returns as `search` does.
-    cdef Py_ssize_t n = f.n, block = <Py_ssize_t>1 << block_bits
+    cdef Py_ssize_t n = f.n
+    cdef Py_ssize_t block = <Py_ssize_t>1 << block_bits
     cdef Queue *exports = new_queue(f.log.arena)
     cdef Offer *sent
     cdef size_t index
     cdef int64_t block_work = 0
     cdef uint32_t block_ranges = 0
-    f.exported, f.exported_room = <Offer *>allocate(f.log.arena, sizeof(Offer)), 1
+    f.exported = <Offer *>allocate(f.log.arena, sizeof(Offer))
+    f.exported_room = 1
     while f.base < n:
-        f.n, f.failing = min(block, n - f.base), passing + f.base
-        f.done, f.share = 0.5 * f.base / n, 0.5 * f.n / n
+        f.n = min(block, n - f.base)
+        f.failing = passing + f.base
+        f.done = 0.5 * f.base / n
+        f.share = 0.5 * f.n / n
         if (f.base and f.n == block and f.work + block_work <= most_work
                 and memcmp(f.failing, f.failing - block, block * sizeof(uint64_t)) == 0):
             # A long run of one price: this block would take the very steps that the last one took.
@@ -337,27 +363,38 @@ cdef int search_blocks(Frontier *f, const uint64_t *passing, int free_size, int 
             f.work += block_work
             pass_time(f, block_ranges // 8)
         else:
-            block_work, block_ranges, f.exported_count = f.work, f.log.count, 0
+            block_work = f.work
+            block_ranges = f.log.count
+            f.exported_count = 0
             if not search(f, f.failing, free_size, most_work):
                 return False
-            block_work, block_ranges = f.work - block_work, f.log.count - block_ranges
+            block_work = f.work - block_work
+            block_ranges = f.log.count - block_ranges
             clear(f.queue)
         for index in range(f.exported_count):
             sent = &f.exported[index]
             push(exports, sent.budget, <int32_t>(f.base + sent.start), <int32_t>(f.base + sent.end), OPEN)
         f.base += block
     exports.spare = f.queue.spare
-    f.base, f.n, f.failing, f.done, f.share = 0, n, passing, 0.5, 0.5
-    f.queue, f.exported, f.block_bits = exports, NULL, block_bits
+    f.base = 0
+    f.n = n
+    f.failing = passing
+    f.done = 0.5
+    f.share = 0.5
+    f.queue = exports
+    f.exported = NULL
+    f.block_bits = block_bits
     return True
 
 
 cdef int set_up(Frontier *f, const uint64_t *passing, Arena *arena) except -1 nogil:
-    cdef Py_ssize_t k, n = f.n
+    cdef Py_ssize_t n = f.n
+    cdef Py_ssize_t k
     cdef uint64_t dearest = 1
     for k in range(n):
         dearest = max(dearest, passing[k], f.failing[k])
-    f.most_budget, f.share = as_double(f, dearest) * (highest_bit(n) + 1), 1
+    f.most_budget = as_double(f, dearest) * (highest_bit(n) + 1)
+    f.share = 1
     f.sites = <Site *>allocate(arena, (n + 1) * sizeof(Site))
     f.covers = <Cover *>allocate(arena, 0 if f.one_price else n * sizeof(Cover))
     f.queue = new_queue(arena)
@@ -366,27 +403,30 @@ cdef int set_up(Frontier *f, const uint64_t *passing, Arena *arena) except -1 no
     return new_positions(&f.ends, n, arena)
 
 
-def solve(passing, failing, bint one_price, bint free_hit, int64_t most_work, int64_t most_memory, report,
-          int block_bits=11):
-    cdef const uint64_t[::1] passing_bits = memoryview(passing).cast("B").cast("Q")
-    cdef const uint64_t[::1] failing_bits = memoryview(failing).cast("B").cast("Q")
+def solve(pricing, int64_t most_work, int64_t most_memory, report, int block_bits=11):
+    cdef const uint64_t[::1] passing_bits = memoryview(pricing.passing).cast("B").cast("Q")
+    cdef const uint64_t[::1] failing_bits = memoryview(pricing.failing).cast("B").cast("Q")
     cdef Py_ssize_t n = passing_bits.shape[0]
     if not 0 < n == failing_bits.shape[0] < (1 << GUESS_BITS) - 1 or not 0 < block_bits <= GUESS_BITS:
         raise ValueError("the buffers' sizes do not match")
     guesses = new_tree(n)
     cdef int32_t[::1] slots = guesses
     cdef Arena arena = new_arena(most_memory)
-    cdef int free_size = 1 if free_hit else 0  # the candidates in a range that costs nothing
+    cdef int free_size = 1 if pricing.free_hit else 0  # the candidates in a range that costs nothing
     cdef uint64_t budget = 0
     cdef bint finished = True
     cdef Frontier f
     memset(&f, 0, sizeof(f))
-    f.n, f.one_price, f.floats, f.failing = n, one_price, typecode_of(passing) == "d", &failing_bits[0]
+    f.n = n
+    f.failing = &failing_bits[0]
+    f.one_price = pricing.has_one_price
+    f.is_game = not pricing.open_ended
+    f.floats = typecode_of(pricing.passing) == "d"
     f.pulse = new_pulse(report)
     try:
         with nogil:
             set_up(&f, &passing_bits[0], &arena)
-            if one_price and n > 1 << block_bits:
+            if f.one_price and n > 1 << block_bits:
                 finished = search_blocks(&f, &passing_bits[0], free_size, block_bits, most_work)
             finished = finished and search(&f, &passing_bits[0], free_size, most_work)
             if finished:

@@ -87,8 +87,10 @@ cdef Py_ssize_t best_guess(Scan *scan, Py_ssize_t lo, Py_ssize_t hi) except -1 n
     beat(&scan.pulse, WORK_PER_GUESS * (hi - lo), 0.0)
     sum_sides(&scan.pricing, lo, hi, scan.below, scan.above)
     cdef double total = scan.below[outcome_count(&scan.pricing, lo, hi)]
-    cdef Py_ssize_t rank, k, guess = nth_from_middle(lo, hi, 0)
-    cdef Merit merit, best = Merit(-INFINITY, 0)
+    cdef Py_ssize_t guess = nth_from_middle(lo, hi, 0)
+    cdef Py_ssize_t rank, k
+    cdef Merit best = Merit(-INFINITY, 0)
+    cdef Merit merit
     if total == 0:
         return guess
     for rank in range(hi - lo):

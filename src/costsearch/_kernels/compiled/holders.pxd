@@ -31,7 +31,9 @@ cdef struct Log:
 
 
 cdef inline int new_log(Log *log, Py_ssize_t n, Arena *arena) except -1 nogil:
-    log.n, log.count, log.arena = n, 0, arena
+    log.n = n
+    log.count = 0
+    log.arena = arena
     log.latest = <uint32_t *>allocate_zeros(arena, n * sizeof(uint32_t))
     log.pages = <Found **>allocate(arena, sizeof(Found *))
     log.pages[0] = <Found *>allocate(arena, PAGE * sizeof(Found))
@@ -56,7 +58,9 @@ cdef inline Found *append(Log *log) except NULL nogil:
 
 cdef inline int record(Log *log, Py_ssize_t start, Py_ssize_t end, Py_ssize_t guess) except -1 nogil:
     cdef Found *found = append(log)
-    found.end, found.guess, found.earlier = <int32_t>end, <int32_t>guess, log.latest[start]
+    found.end = <int32_t>end
+    found.guess = <int32_t>guess
+    found.earlier = log.latest[start]
     log.latest[start] = log.count
     return 0
 
@@ -69,7 +73,8 @@ cdef inline int repeat(Log *log, uint32_t count, Py_ssize_t base, Py_ssize_t shi
     for _ in range(count):
         copy = append(log)
         found = numbered(log, log.count - count)
-        copy.end, copy.guess = <int32_t>(found.end + shift), <int32_t>(found.guess + shift)
+        copy.end = <int32_t>(found.end + shift)
+        copy.guess = <int32_t>(found.guess + shift)
         copy.earlier = found.earlier + count if found.earlier else 0
     for start in range(base, base + shift):
         log.latest[start] = log.latest[start - shift] + count if log.latest[start - shift] else 0
@@ -80,13 +85,15 @@ cdef inline Py_ssize_t first_holders_guess(Log *log, Py_ssize_t lo, Py_ssize_t h
     # O(log n), and as much again for each range that it admits.
     cdef Found *found
     cdef uint32_t number
-    cdef Py_ssize_t end, work = 100
+    cdef Py_ssize_t work = 100
+    cdef Py_ssize_t end
     cdef uint64_t rank
     while log.admitted <= lo:  # in preorder, lo never falls
         number = log.latest[log.admitted]
         while number:
             found = numbered(log, number)
-            rank, end = <uint64_t>(UINT32_MAX - number) << GUESS_BITS | <uint64_t>found.guess, found.end
+            rank = <uint64_t>(UINT32_MAX - number) << GUESS_BITS | <uint64_t>found.guess
+            end = found.end
             if end <= lo + 1:  # earlier ones are shorter still
                 break
             while end > lo + 1 and log.best[end] < rank:
@@ -104,7 +111,8 @@ cdef inline Py_ssize_t first_holders_guess(Log *log, Py_ssize_t lo, Py_ssize_t h
 
 
 cdef inline int write_tree(Log *log, int32_t *guesses, Pulse *pulse) except -1 nogil:
-    log.admitted, log.pulse = 0, pulse
+    log.admitted = 0
+    log.pulse = pulse
     log.best = <uint64_t *>allocate_zeros(log.arena, (log.n + 1) * sizeof(uint64_t))
     cdef Growth growth = new_growth(guesses, 0, log.n)
     while needs_guess(&growth):

@@ -38,7 +38,8 @@ cdef read_tree(pricing, const cost_t[::1] cells):
     cdef bint free_hit = pricing.free_hit
     cdef bint open_ended = pricing.open_ended
     cdef Py_ssize_t n = passing.shape[0]
-    cdef Py_ssize_t lo, hi, rank, k = 0
+    cdef Py_ssize_t k = 0
+    cdef Py_ssize_t lo, hi, rank
     cdef const cost_t *row
     guesses = new_tree(n)
     cdef int32_t[::1] slots = guesses

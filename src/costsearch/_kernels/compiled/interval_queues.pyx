@@ -142,7 +142,8 @@ cdef inline void push_block(const Table *table, Queue *queue, Py_ssize_t block, 
 
 cdef inline bint open_block(const Table *table, cost_t **F, line_t line, Queue *queue) noexcept nogil:
     # Opens the first shut block, unless even its first guess stays for all of the line. Returns if it did.
-    cdef Py_ssize_t bit, way, origin = table.blocks[queue.head] * TILE
+    cdef Py_ssize_t origin = table.blocks[queue.head] * TILE
+    cdef Py_ssize_t bit, way
     if line_t is Row:
         way = 1
         if compare_terms(table, F, line.lo, origin, line.base + line.count) >= 0:
@@ -155,7 +156,8 @@ cdef inline bint open_block(const Table *table, cost_t **F, line_t line, Queue *
 
     # Queue each guess that is cheaper than all of those that leave after it.
     cdef uint64_t opened = 0
-    cdef cost_t term, least = never(F)
+    cdef cost_t least = never(F)
+    cdef cost_t term
     for bit in range(TILE - 1, -1, -1):
         term = own_term(table, F, line, origin + way * bit)
         opened = 2 * opened + (1 if term < least else 0)
@@ -171,8 +173,12 @@ cdef inline void sweep(const Table *table, cost_t **F, line_t line, Queue *store
     # Moves a queue along a line. Its front's term at each cell goes to `fronts`, side by side for a row and
     # TILE apart for a column. A guess leaves once its other term is the dearer, and so never comes back.
     cdef Queue queue = stored[0]  # a copy can stay in registers
-    cdef Py_ssize_t k, way = 1, spacing = 1, j = 0
-    cdef cost_t next_least, term = never(F)
+    cdef Py_ssize_t way = 1
+    cdef Py_ssize_t spacing = 1
+    cdef Py_ssize_t j = 0
+    cdef Py_ssize_t k
+    cdef cost_t term = never(F)
+    cdef cost_t next_least
     if line_t is Column:
         way = -1
         spacing = TILE
@@ -217,7 +223,8 @@ cdef inline void try_guess(const Table *table, cost_t **F, Row row, Py_ssize_t k
     cdef cost_t lower = paid_if_lower(table, F, row.lo, k)
     cdef cost_t price = (<const cost_t *>table.passing)[k]
     cdef const cost_t *higher_sides = F[k + 1] + row.base + 1
-    cdef Py_ssize_t j, first = max(k - row.base, 0)
+    cdef Py_ssize_t first = max(k - row.base, 0)
+    cdef Py_ssize_t j
     if table.free_hit and k >= row.base:  # in the first of them, "higher" cannot be the answer
         best[first] = min(best[first], lower)
         first += 1
@@ -228,7 +235,8 @@ cdef inline void try_guess(const Table *table, cost_t **F, Row row, Py_ssize_t k
 cdef inline void try_near_the_rows(const Table *table, cost_t **F, Row row, const cost_t *least_higher,
                                    cost_t *best) noexcept nogil:
     # least_higher[j] is the least H(k) of these guesses.
-    cdef Py_ssize_t j, k, bottom = row.lo | (TILE - 1)
+    cdef Py_ssize_t bottom = row.lo | (TILE - 1)
+    cdef Py_ssize_t j, k
     if compare_terms(table, F, row.lo, bottom, row.base + 1) <= 0:  # all are before the crossing
         for j in range(row.count):
             best[j] = min(best[j], least_higher[j])
@@ -286,7 +294,8 @@ cdef inline void prefetch_next_tile(cost_t **F, Row row, const Queue *queue) noe
 
 cdef void fill_diagonal_tile(const Table *table, cost_t **F, Py_ssize_t base) noexcept nogil:
     # The recurrence as it stands. Once guess base + j is tried, best[j] has seen all of its guesses.
-    cdef Py_ssize_t j, lo, width = min(table.n - base, <Py_ssize_t>TILE)
+    cdef Py_ssize_t width = min(table.n - base, <Py_ssize_t>TILE)
+    cdef Py_ssize_t j, lo
     cdef cost_t[TILE] best
     for lo in range(base + width - 1, base - 1, -1):
         for j in range(width):
@@ -297,11 +306,14 @@ cdef void fill_diagonal_tile(const Table *table, cost_t **F, Py_ssize_t base) no
 
 
 cdef void fill_tile(const Table *table, cost_t **F, Py_ssize_t top, Py_ssize_t base) noexcept nogil:
-    cdef Py_ssize_t j, lo, bottom = top + TILE - 1, width = min(table.n - base, <Py_ssize_t>TILE)
+    cdef Py_ssize_t bottom = top + TILE - 1
+    cdef Py_ssize_t width = min(table.n - base, <Py_ssize_t>TILE)
+    cdef Py_ssize_t j, lo
     cdef cost_t[TILE] best
     cdef cost_t[TILE] least_higher  # in each column, the least H(k) over lo <= k <= bottom
     cdef cost_t[TILE * TILE] far_higher  # the least H among far guesses before the crossing, bottom row first
-    cdef cost_t least_lower, price, least_failing = never(F)
+    cdef cost_t least_failing = never(F)
+    cdef cost_t least_lower, price
     cdef const cost_t *below
     cdef Queue *queue
     cdef Column column

@@ -72,16 +72,22 @@ cdef inline int push(Queue *queue, uint64_t budget, int32_t start, int32_t end,
             queue.spare = chunk.next
         else:
             chunk = <Chunk *>allocate(queue.arena, sizeof(Chunk))
-        chunk.next, chunk.count = NULL, 0
+        chunk.next = NULL
+        chunk.count = 0
         if bucket.last:
             bucket.last.next = chunk
         else:
-            bucket.first, bucket.least, bucket.most = chunk, budget, budget
+            bucket.first = chunk
+            bucket.least = budget
+            bucket.most = budget
             queue.filled[index >> 6] |= <uint64_t>1 << (index & 63)
             queue.filled_words |= <uint64_t>1 << (index >> 6)
         bucket.last = chunk
     cdef Offer *offer = &chunk.offers[chunk.count]
-    offer.budget, offer.start, offer.end, offer.guess = budget, start, end, guess
+    offer.budget = budget
+    offer.start = start
+    offer.end = end
+    offer.guess = guess
     chunk.count += 1
     bucket.least = min(bucket.least, budget)
     bucket.most = max(bucket.most, budget)
@@ -106,7 +112,8 @@ cdef inline Chunk *take_cheapest(Queue *queue, Sift sift, void *context) except 
     cdef Offer *offer
     while True:
         bucket = take_bucket(queue)
-        chunk, queue.budget = bucket.first, bucket.least
+        chunk = bucket.first
+        queue.budget = bucket.least
         if bucket.least == bucket.most:
             return chunk
         while chunk:

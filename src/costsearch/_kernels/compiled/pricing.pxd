@@ -45,8 +45,10 @@ cdef inline double lower_charge(const WeightedPricing *pricing, Py_ssize_t guess
 cdef inline void sum_sides(const WeightedPricing *pricing, Py_ssize_t lo, Py_ssize_t hi, double *below,
                            double *above) noexcept nogil:
     # Sets below[j] to the weight of the range's first j outcomes, and above[j] to that of the rest.
-    cdef Py_ssize_t j, count = outcome_count(pricing, lo, hi)
-    cdef double from_left = 0, from_right = 0
+    cdef Py_ssize_t count = outcome_count(pricing, lo, hi)
+    cdef Py_ssize_t j
+    cdef double from_left = 0
+    cdef double from_right = 0
     below[0] = 0
     above[count] = 0
     for j in range(count):

@@ -124,15 +124,21 @@ cdef inline int spend(Solver *solver, int64_t work) except -1 nogil:
 
 cdef int64_t perfect(Solver *solver, int64_t floor, int64_t hi, int64_t budget,
                      int64_t *cost) except -1 nogil:
-    cdef int64_t width = solver.unit, levels = 0, total = 0, taller, top
+    cdef int64_t width = solver.unit
+    cdef int64_t levels = 0
+    cdef int64_t total = 0
+    cdef int64_t taller, top
     if solver.listed:
         while hi - width >= floor:
             taller = add(solver, solver.listed[hi - width], total)
             if taller > budget:
                 break
-            width, levels, total = 2 * width, levels + 1, taller
+            width = 2 * width
+            levels = levels + 1
+            total = taller
     elif hi - width >= floor:
-        levels, top = highest_bit((hi - floor) >> (width - 1)) + 1, price(solver, hi - width)
+        levels = highest_bit((hi - floor) >> (width - 1)) + 1
+        top = price(solver, hi - width)
         if budget < levels * top:
             levels = min(levels, budget // top + 2)
         while True:
@@ -151,7 +157,8 @@ cdef int64_t raised(const Solver *solver, int64_t floor, int64_t hi, int64_t bud
     while hi - width >= floor:
         if is_over(solver, levels + 2, price(solver, hi - width), budget):
             return hi - width + 1
-        width, levels = 2 * width, levels + 1
+        width = 2 * width
+        levels = levels + 1
     return floor
 
 
@@ -161,7 +168,10 @@ cdef int64_t fill(Solver *solver, int64_t hi, int64_t levels, int64_t budget, in
     if not solver.listed:
         return fill_range(solver, hi, levels, budget, guess != NONE, cost)
     cdef const int64_t *prices = solver.listed
-    cdef int64_t unit = solver.unit, empty = 0, height = levels, level, _level, lowest, passed, deep, beside
+    cdef int64_t unit = solver.unit
+    cdef int64_t empty = 0
+    cdef int64_t height = levels
+    cdef int64_t level, _level, lowest, passed, deep, beside
     while not empty >> levels:
         spend(solver, levels + 1)
         deep = lowest = prices[hi - unit * (empty + power(height))]
@@ -185,9 +195,13 @@ cdef int64_t fill(Solver *solver, int64_t hi, int64_t levels, int64_t budget, in
 
 cdef int64_t fill_range(const Solver *solver, int64_t hi, int64_t levels, int64_t budget, int64_t beside,
                         int64_t *cost) noexcept nogil:
-    cdef int64_t per_leaf = solver.unit * solver.step, at_hi = price(solver, hi)
+    cdef int64_t per_leaf = solver.unit * solver.step
+    cdef int64_t at_hi = price(solver, hi)
     cdef int64_t need = ((levels + 1 + beside) * at_hi - budget - 1) // per_leaf + 1
-    cdef int64_t empty = 0, passed = 0, turns = beside, height, half
+    cdef int64_t empty = 0
+    cdef int64_t passed = 0
+    cdef int64_t turns = beside
+    cdef int64_t height, half
     need -= beside * power(levels + 1)
     if most_leaves_passed[levels][beside] < need:
         return power(levels)
@@ -205,7 +219,9 @@ cdef int64_t fill_range(const Solver *solver, int64_t hi, int64_t levels, int64_
 
 cdef int64_t safe_start(Solver *solver, int64_t floor, int64_t hi, int64_t budget,
                         int64_t levels) except -1 nogil:
-    cdef int64_t start = floor, unsure = hi - (solver.unit << (levels - 1)), top, guess, lower, spare
+    cdef int64_t start = floor
+    cdef int64_t unsure = hi - (solver.unit << (levels - 1))
+    cdef int64_t top, guess, lower, spare
     cdef const int64_t *prices = solver.listed
     if not prices:
         top = price(solver, hi - solver.unit)
@@ -234,7 +250,8 @@ cdef int least_guess(Solver *solver, int64_t guess, int64_t hi, int64_t budget, 
         if levels < 2:
             guess = jump
             continue
-        floor, jump = raised(solver, guess + 1, hi, left, levels), NONE
+        floor = raised(solver, guess + 1, hi, left, levels)
+        jump = NONE
         if is_over(solver, levels + 2, price(solver, floor), left):
             jump = fill(solver, hi, levels, budget, guess, &higher.cost)
             jump = max(guess, hi - solver.unit * (power(levels + 1) - jump))
@@ -283,7 +300,8 @@ cdef int reach(Solver *solver, int64_t floor, int64_t hi, int64_t budget, int ne
             break
         least_guess(solver, safe_start(solver, floor, hi, budget, levels), hi, budget, nested, &turn)
         push(solver, turn)
-        hi, budget = turn.guess, left_after(solver, budget, price(solver, turn.guess))
+        hi = turn.guess
+        budget = left_after(solver, budget, price(solver, turn.guess))
     tree.lo = max(floor, hi + 1 - solver.unit * (power(levels + 1) - empty))
     tree.guess = hi - solver.unit * max(power(levels) >> 1, power(levels) - empty)
     while solver.turns > earlier_turns:
@@ -296,7 +314,9 @@ cdef int reach(Solver *solver, int64_t floor, int64_t hi, int64_t budget, int ne
 
 cdef int best_tree(Solver *solver, int64_t lo, int64_t hi, int64_t hint, Tree *best) except -1 nogil:
     cdef int64_t levels = perfect(solver, lo, hi, INT64_MAX, &best.cost)
-    cdef int64_t all_lowest = 0, first_enough = 0, too_little, tried, _level
+    cdef int64_t all_lowest = 0
+    cdef int64_t first_enough = 0
+    cdef int64_t too_little, tried, _level
     cdef bint is_near = hint != NONE
     cdef Tree found
     best.guess = hi - (solver.unit << (levels - 1)) if levels else lo
@@ -309,7 +329,9 @@ cdef int best_tree(Solver *solver, int64_t lo, int64_t hi, int64_t hint, Tree *b
     while too_little < best.cost - 1:
         reach(solver, lo, hi, tried, 0, &found)
         if found.lo > lo:
-            too_little, tried, is_near = tried, best.cost - 1, False
+            too_little = tried
+            tried = best.cost - 1
+            is_near = False
             continue
         best[0] = found
         tried = too_little + (best.cost - too_little) // 2
@@ -328,10 +350,12 @@ cdef int prepare(Solver *solver, prices, bint free_hit, int64_t lo, int64_t hi) 
         raise ValueError("the range is empty, outside the prices or too long")
     solver[0] = Solver(NULL, 0, 0, False, 1 + free_hit, 0, INT64_MAX, NULL, 0, 0, NONE, new_pulse(None))
     if isinstance(prices, range):
-        solver.first, solver.step = prices.start, prices.step
+        solver.first = prices.start
+        solver.step = prices.step
     else:
         amounts = memoryview(prices).cast("B").cast("q")
-        solver.listed, solver.is_float = &amounts[0], typecode_of(prices) == "d"
+        solver.listed = &amounts[0]
+        solver.is_float = typecode_of(prices) == "d"
     return 0
 
 
@@ -358,7 +382,8 @@ def best(prices not None, bint free_hit, ends, hint, int64_t most_work):
         return None
     finally:
         free(solver.left_edges)
-    cost, left = number(&solver, found.cost), None
+    cost = number(&solver, found.cost)
+    left = None
     if 0 < cost < float("inf"):
         left = number(&solver, left_after(&solver, found.cost, price(&solver, found.guess)))
     return cost, found.guess, left, solver.work

@@ -74,7 +74,10 @@ cdef inline Growth new_growth(int32_t *guesses, Py_ssize_t lo, Py_ssize_t hi) no
 
 cdef inline void place(Growth *growth, Py_ssize_t guess) noexcept nogil:
     cdef int32_t *guesses = growth.guesses
-    cdef Py_ssize_t node = growth.node, lo = growth.lo, hi = growth.hi, higher = node + 1 + guess - lo
+    cdef Py_ssize_t node = growth.node
+    cdef Py_ssize_t lo = growth.lo
+    cdef Py_ssize_t hi = growth.hi
+    cdef Py_ssize_t higher = node + 1 + guess - lo
     guesses[node] = <int32_t>guess
     if hi - guess > 1:
         guesses[higher] = <int32_t>(guess + 1)
@@ -85,7 +88,9 @@ cdef inline void place(Growth *growth, Py_ssize_t guess) noexcept nogil:
     elif node + 1 < growth.count:
         lo = guesses[node + 1]
         hi = -guesses[node + 2] if node + 2 < growth.count and guesses[node + 2] < 0 else lo + 1
-    growth.node, growth.lo, growth.hi = node + 1, lo, hi
+    growth.node = node + 1
+    growth.lo = lo
+    growth.hi = hi
 
 
 cdef inline bint needs_guess(Growth *growth) noexcept nogil:

@@ -57,8 +57,10 @@ cdef inline Py_ssize_t append_run(int32_t *guesses, Py_ssize_t count, Py_ssize_t
 cdef inline void try_guesses(Band *band, Square square, const int32_t *guesses,
                              Py_ssize_t count) noexcept nogil:
     # The dense kernel: every listed guess in every cell.
-    cdef Py_ssize_t first = 0, depth, i, j, ahead
-    cdef Lines rows = rows_of(band, square), columns = columns_of(band, square)
+    cdef Py_ssize_t first = 0
+    cdef Py_ssize_t depth, i, j, ahead
+    cdef Lines rows = rows_of(band, square)
+    cdef Lines columns = columns_of(band, square)
     while first < count:
         depth = min(count - first, <Py_ssize_t>DEPTH)
         if square.side == TILE:
@@ -89,12 +91,15 @@ cdef inline void find_gaps(Band *band, double *gaps, Lines lines, Py_ssize_t riv
 cdef inline Py_ssize_t prune(Band *band, Square square, const int32_t *guesses, Py_ssize_t count,
                              int32_t *kept) noexcept nogil:
     # Keeps the champion, which is the best guess of a central cell, and those that might beat it.
-    cdef Lines rows = rows_of(band, square), columns = columns_of(band, square)
+    cdef Lines rows = rows_of(band, square)
+    cdef Lines columns = columns_of(band, square)
     cdef double *by_rows = band.scratch
     cdef double *by_columns = band.scratch + count
-    cdef Py_ssize_t index, total = 1
+    cdef Py_ssize_t total = 1
+    cdef Py_ssize_t index
     cdef int32_t champion = guesses[0]
-    cdef double cost, least = INFINITY
+    cdef double least = INFINITY
+    cdef double cost
     for index in range(count):
         cost = central(rows, guesses[index]) + central(columns, guesses[index])
         champion = guesses[index] if cost < least else champion
@@ -110,12 +115,16 @@ cdef inline Py_ssize_t prune(Band *band, Square square, const int32_t *guesses, 
 
 cdef inline void sum_up(Band *band, Group *group, Lines lines, Py_ssize_t first) noexcept nogil:
     # Leaves what `screen` needs to know of the group that starts at guess `first`.
-    cdef Py_ssize_t j, leader = band.grid.leaders[first // TILE]
+    cdef Py_ssize_t leader = band.grid.leaders[first // TILE]
+    cdef Py_ssize_t j
     cdef double least = 0
     find_gaps(band, group.gaps, lines, leader, band.lists, append_run(band.lists, 0, first, TILE))
     for j in range(TILE):
         least = min(least, group.gaps[j])
-    group.central, group.rival, group.lead, group.least_gap = central(lines, leader), leader, 0, least
+    group.central = central(lines, leader)
+    group.rival = leader
+    group.lead = 0
+    group.least_gap = least
 
 
 cdef inline double lead_of(Band *band, Group *group, Lines lines, int32_t leader) noexcept nogil:
@@ -128,8 +137,12 @@ cdef inline double lead_of(Band *band, Group *group, Lines lines, int32_t leader
 cdef inline Py_ssize_t screen(Band *band, Square tile) noexcept nogil:
     # Writes the tile's list, in a few steps for each group that has no hope and 64 for any other.
     cdef const Grid *grid = band.grid
-    cdef Lines rows = rows_of(band, tile), columns = columns_of(band, tile)
-    cdef Py_ssize_t first = tile.top // TILE + 1, stop = tile.left // TILE, group, j, total = 1
+    cdef Lines rows = rows_of(band, tile)
+    cdef Lines columns = columns_of(band, tile)
+    cdef Py_ssize_t first = tile.top // TILE + 1
+    cdef Py_ssize_t stop = tile.left // TILE
+    cdef Py_ssize_t total = 1
+    cdef Py_ssize_t group, j
     cdef Group *by_rows = band.row_groups
     cdef Group *by_columns = grid.column_groups + groups_before(tile.left)
     cdef int32_t *kept = band.lists
@@ -143,7 +156,8 @@ cdef inline Py_ssize_t screen(Band *band, Square tile) noexcept nogil:
     for group in range(first, stop):
         cost = by_rows[group].central + by_columns[group].central
         if cost < least:
-            band.champion, least = grid.leaders[group], cost
+            band.champion = grid.leaders[group]
+            least = cost
 
     kept[0] = band.champion
     for group in range(first, stop):
@@ -183,7 +197,9 @@ cdef inline void fetch_ahead(const Band *band, size_t top, size_t left) noexcept
 cdef inline void fill_square(Band *band, Square square, int32_t *guesses, Py_ssize_t count) noexcept nogil:
     # Its quarters' lists go in the next of `band.lists`.
     cdef const Grid *grid = band.grid
-    cdef Py_ssize_t top = square.top, left = square.left, half = square.side // 2
+    cdef Py_ssize_t top = square.top
+    cdef Py_ssize_t left = square.left
+    cdef Py_ssize_t half = square.side // 2
     cdef int32_t *kept = guesses + grid.room
     if left >= grid.size:
         return
@@ -225,7 +241,9 @@ cdef inline void fill_tile(Band *band, Py_ssize_t top, Py_ssize_t left) noexcept
     # The tiles to its left and those below it must be finished.
     cdef const Grid *grid = band.grid
     cdef Square tile = Square(top, left, TILE)
-    cdef Py_ssize_t index, lo, hi, n = grid.odds.n, panels = columns_of(band, tile).count
+    cdef Py_ssize_t n = grid.odds.n
+    cdef Py_ssize_t panels = columns_of(band, tile).count
+    cdef Py_ssize_t index, lo, hi
     cdef double *diagonal = grid.diagonals + TILE * left
     cdef double *starts = grid.starts + TILE * groups_before(left)
     cdef int32_t last_guess = <int32_t>(top + TILE - 1)  # whose B is in the band below

@@ -65,7 +65,8 @@ cdef inline void push_guess(Stack *stack, int32_t guess) noexcept nogil:
 
 
 def height(const int32_t[::1] guesses not None):
-    cdef Py_ssize_t index, count = guesses.shape[0]
+    cdef Py_ssize_t count = guesses.shape[0]
+    cdef Py_ssize_t index
     cdef int32_t[::1] heights = zeros("i", count + 2)
     room = room_for_ranges(count)
     cdef Stack stack = new_stack(room)
@@ -78,7 +79,8 @@ def height(const int32_t[::1] guesses not None):
 
 cdef dearest_path(const int32_t[::1] guesses, const cost_t[::1] passing, const cost_t[::1] failing,
                   bint free_hit, bint open_ended):
-    cdef Py_ssize_t index, count = guesses.shape[0]
+    cdef Py_ssize_t count = guesses.shape[0]
+    cdef Py_ssize_t index
     cdef int32_t guess
     cdef cost_t if_lower, if_higher
     cdef cost_t[::1] costs = zeros(typecode_of(passing.base), count + 2)
@@ -109,7 +111,8 @@ def worst_cost(guesses not None, pricing):
 
 def expected_cost(const int32_t[::1] guesses not None, pricing):
     cdef WeightedPricing given = read_weighted_pricing(pricing)
-    cdef Py_ssize_t index, count = guesses.shape[0]
+    cdef Py_ssize_t count = guesses.shape[0]
+    cdef Py_ssize_t index
     cdef int32_t guess
     cdef double[::1] totals = zeros("d", count + 2)  # each subtree's weight
     cdef double[::1] costs = zeros("d", count + 2)  # and its mean cost times that weight

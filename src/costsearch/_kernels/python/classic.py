@@ -12,7 +12,8 @@ def _tabulate_discounts() -> list[list[int]]:
     """[levels][turns]: the most that a path to a deep leaf can still save, after `turns` right turns."""
     table = [[0] * (_MOST_LEVELS + 2)]
     for levels in range(1, _MOST_LEVELS + 1):
-        half, below = 1 << (levels - 1), table[-1]
+        half = 1 << (levels - 1)
+        below = table[-1]
         table.append(
             [
                 max((levels + turns) * half - 1 + below[turns], 1 + 2 * turns * half + below[turns + 1])
@@ -77,7 +78,8 @@ def _reach(floor: int, top: int, budget: int) -> int:
         if _is_shallow(top, budget, levels):
             return max(floor, first - _extra_leaves(levels, 0, levels * top - budget))
         guess = _least_guess(_safe_start(floor, top, budget), top, budget)
-        top, budget = guess - 1, budget - guess
+        top = guess - 1
+        budget = budget - guess
     return floor
 
 
@@ -110,7 +112,8 @@ def _least_guess(guess: int, top: int, budget: int) -> int:
 
 def worst_cost(first: int, top: int) -> int:
     """The least budget that wins first..top."""
-    too_little, enough = _depth(first, top) * first - 1, _depth(first, top) * top
+    too_little = _depth(first, top) * first - 1
+    enough = _depth(first, top) * top
     while enough - too_little > 1:
         budget = (too_little + enough) // 2
         if _reach(first, top, budget) == first:
@@ -130,8 +133,10 @@ def fill_amounts(amounts: Numbers, report: Report) -> None:
     """Sets amounts[top], which starts as 0, to the cost of 1..top. Each lower side is a look-up."""
     n = len(amounts) - 1
     for top in range(2, n + 1):
-        too_little, enough = max(amounts[top - 1] - 1, top - 2), top - 1 + amounts[top - 2]
-        budget, stride = 2 * amounts[top - 1] - amounts[top - 2], 1  # the last step, repeated
+        too_little = max(amounts[top - 1] - 1, top - 2)
+        enough = top - 1 + amounts[top - 2]
+        budget = 2 * amounts[top - 1] - amounts[top - 2]
+        stride = 1  # the last step, repeated
         start = _safe_start(1, top, too_little + 1)
         while enough - too_little > 1:
             if not too_little < budget < enough:
@@ -139,10 +144,13 @@ def fill_amounts(amounts: Numbers, report: Report) -> None:
             guess = _least_guess(start, top, budget)
             lower_side = guess + amounts[guess - 1]
             if lower_side <= budget:  # a smaller budget affords no earlier guess
-                too_little, enough, start = max(too_little, lower_side - 1), budget, guess
+                too_little = max(too_little, lower_side - 1)
+                enough = budget
+                start = guess
                 budget -= stride
             else:
-                too_little, enough = budget, min(enough, lower_side)
+                too_little = budget
+                enough = min(enough, lower_side)
                 budget += stride
             stride *= 2
         amounts[top] = enough

@@ -3,7 +3,7 @@
 With W(lo, hi) the sum of weights[lo:hi], added from the left:
 
     E(lo, hi) = min over k of A(lo, k) + B(k + 1, hi)
-    A(lo, k) = E(lo, k) + failing[k] * W(lo, k + hit_pays)
+    A(lo, k) = E(lo, k) + lower_charge(k, W(lo, k))
     B(lo, hi) = E(lo, hi) + passing[lo - 1] * W(lo, hi + open_ended)
 
 Nearby cells have nearly the same few good guesses. So a square of cells drops each guess that does no better
@@ -32,31 +32,33 @@ _WORK_PER_TERM = 2
 def _gaps(lines: Iterable[Numbers], guesses: list[int], rival: int) -> Iterator[float]:
     """For each guess, no more than its term exceeds the rival's by in any of these rows, or columns."""
     pick = itemgetter(*guesses)
-    excesses = ([term - bar for term in pick(line)] for line in lines for bar in [line[rival]])
-    return (gap - _MARGIN * abs(gap) for gap in map(min, zip(*excesses, strict=True)))
+    excesses = []
+    for line in lines:
+        bar = line[rival]
+        excesses.append([term - bar for term in pick(line)])
+    least_excesses = map(min, zip(*excesses, strict=True))
+    return (gap - _MARGIN * abs(gap) for gap in least_excesses)
+
+
+def _halves(lines: range) -> tuple[range, range]:
+    middle = len(lines) // 2
+    return lines[:middle], lines[middle:]
 
 
 class _Table:
     """Fills bands of rows from the bottom up, each from left to right."""
 
-    def __init__(  # noqa: PLR0913
-        self,
-        passing: Numbers,
-        failing: Numbers,
-        weights: Numbers,
-        hit_pays: bool,
-        open_ended: bool,
-        cells: Numbers,
-    ) -> None:
-        self._passing, self._failing, self._weights, self._cells = passing, failing, weights, cells
-        self._hit, self._open_end = int(hit_pays), int(open_ended)  # outcomes past a range's last guess
+    def __init__(self, pricing: WeightedPricing, cells: Numbers) -> None:
+        self._pricing = pricing
+        self._n = len(pricing.passing)
+        self._cells = cells
         self._sums: dict[int, float] = {}  # W up to the last finished column, for each row of the band
         self._a: dict[int, Numbers] = {}  # A(lo, k) at [lo][k], likewise
-        self._b = [array("d", [0.0]) * hi for hi in range(len(passing) + 1)]  # B(k + 1, hi) at [hi][k]
+        self._b = [array("d", [0.0]) * hi for hi in range(self._n + 1)]  # B(k + 1, hi) at [hi][k]
         self.work = 0
 
     def fill_band(self, rows: range) -> None:
-        n = len(self._passing)
+        n = self._n
         self._sums = dict.fromkeys(rows, 0.0)
         self._a = {lo: array("d", [0.0]) * n for lo in rows}
         self._fill_triangle(rows)
@@ -67,7 +69,7 @@ class _Table:
         if len(rows) <= _BLOCK:
             self._try(rows, rows, [])
         else:
-            upper, lower = rows[: len(rows) // 2], rows[len(rows) // 2 :]
+            upper, lower = _halves(rows)
             self._fill_triangle(lower)
             self._fill_triangle(upper)
             self._fill_square(upper, lower, [])
@@ -79,8 +81,8 @@ class _Table:
         if pruning_has_failed or min(len(rows), len(columns)) <= _BLOCK:
             self._try(rows, columns, kept)
             return
-        upper, lower = rows[: len(rows) // 2], rows[len(rows) // 2 :]
-        left, right = columns[: len(columns) // 2], columns[len(columns) // 2 :]
+        upper, lower = _halves(rows)
+        left, right = _halves(columns)
         self._fill_square(lower, left, kept)
         self._fill_square(upper, left, [*kept, *lower])
         self._fill_square(lower, right, [*kept, *left])
@@ -88,8 +90,10 @@ class _Table:
 
     def _prune(self, rows: range, columns: range, guesses: list[int]) -> list[int]:
         """The champion, which is the best guess of the central cell, and those that might beat it."""
-        a, b = [self._a[lo] for lo in rows], self._b[columns.start : columns.stop]
-        central_a, central_b = a[len(a) // 2], b[len(b) // 2]
+        a = [self._a[lo] for lo in rows]
+        b = self._b[columns.start : columns.stop]
+        central_a = a[len(a) // 2]
+        central_b = b[len(b) // 2]
         champion = min(guesses, key=lambda k: central_a[k] + central_b[k])
         self.work += _WORK_PER_TERM * len(guesses) * (len(a) + len(b))
         gaps = zip(guesses, _gaps(a, guesses, champion), _gaps(b, guesses, champion), strict=True)
@@ -97,32 +101,38 @@ class _Table:
 
     def _try(self, rows: range, columns: range, guesses: list[int]) -> None:
         """Finishes each cell, from these guesses and those among the square's own rows and columns."""
-        n, failing, cells = len(self._passing), self._failing, self._cells
         for lo in reversed(rows):
-            first, a, start, passing = (
-                max(lo, columns.start),
-                self._a[lo],
-                row_start(n, lo),
-                self._passing[lo - 1],
-            )
-            sums = [
-                *accumulate(self._weights[first : columns.stop], initial=self._sums[lo])
-            ]  # from W(lo, first)
-            self._sums[lo] = sums[-1]
-            terms = [(k, a[k]) for k in (*guesses, *range(lo, min(rows.stop, first)))]
-            for hi in range(first, columns.stop):
-                b = self._b[hi]
-                cost = inf if terms else 0.0
-                for k, term in terms:  # much faster than min()
-                    if term + b[k] < cost:
-                        cost = term + b[k]
-                cells[start + hi] = cost
-                if hi < n:
-                    a[hi] = term = cost + failing[hi] * sums[hi - first + self._hit]
-                    terms.append((hi, term))
-                if lo > 0:
-                    b[lo - 1] = cost + passing * sums[hi - first + self._open_end]
-            self.work += len(columns) * (len(terms) + _WORK_PER_CELL)
+            first = max(lo, columns.start)
+            own_guesses = range(lo, min(rows.stop, first))
+            tried = self._finish_row(lo, range(first, columns.stop), [*guesses, *own_guesses])
+            self.work += len(columns) * (tried + _WORK_PER_CELL)
+
+    def _finish_row(self, lo: int, columns: range, guesses: list[int]) -> int:
+        """Each column is a guess for those after it. Returns how many guesses there were by the end."""
+        pricing = self._pricing
+        cells = self._cells
+        row = row_start(self._n, lo)
+        a = self._a[lo]
+        terms = [(k, a[k]) for k in guesses]
+        price_before = pricing.passing[lo - 1]
+        # W(lo, hi) for each column, and for one more.
+        sums = list(accumulate(pricing.weights[columns.start : columns.stop], initial=self._sums[lo]))
+        self._sums[lo] = sums[-1]
+        range_weights = sums[1:] if pricing.open_ended else sums
+
+        for hi, weight_before, range_weight in zip(columns, sums, range_weights, strict=False):
+            b = self._b[hi]
+            cost = inf if terms else 0.0
+            for k, term in terms:  # much faster than min()
+                if term + b[k] < cost:
+                    cost = term + b[k]
+            cells[row + hi] = cost
+            if hi < self._n:
+                a[hi] = cost + pricing.lower_charge(hi, weight_before)
+                terms.append((hi, a[hi]))
+            if lo > 0:
+                b[lo - 1] = cost + price_before * range_weight
+        return len(terms)
 
 
 def fill(
@@ -133,7 +143,8 @@ def fill(
     report: Report,
 ) -> bool:
     """Writes E into `cells`, unless that takes over `most_work`. Only the compiled twin uses `threads`."""
-    table, rows = _Table(*pricing, cells), range(len(pricing.passing) + 1)
+    table = _Table(pricing, cells)
+    rows = range(len(pricing.passing) + 1)
     for top in reversed(rows[::_TILE]):
         table.fill_band(rows[top : top + _TILE])
         if table.work > most_work:
@@ -145,16 +156,16 @@ def fill(
 
 def tree(pricing: WeightedPricing, cells: Numbers) -> Guesses:
     """The optimal tree in a filled table. Of equal guesses it takes the one nearest the middle."""
-    passing, failing, weights, hit_pays, open_ended = pricing
-    n = len(passing)
+    n = len(pricing.passing)
 
     def choose(lo: int, hi: int) -> int:
-        below = list(accumulate(weights[lo:hi], initial=0.0))
-        above = list(accumulate(reversed(weights[lo + 1 : hi + open_ended]), initial=0.0))
+        outcomes = pricing.weights[lo : hi + 1] if pricing.open_ended else pricing.weights[lo:hi]
+        below = list(accumulate(outcomes, initial=0.0))  # below[j] is the weight of the first j outcomes
+        above = list(accumulate(reversed(outcomes), initial=0.0))[::-1]  # and above[j] that of the rest
 
         def cost(k: int) -> float:
-            lower: float = cells[row_start(n, lo) + k] + failing[k] * below[k - lo + hit_pays]
-            higher: float = cells[row_start(n, k + 1) + hi] + passing[k] * above[hi + open_ended - k - 1]
+            lower: float = cells[row_start(n, lo) + k] + pricing.lower_charge(k, below[k - lo])
+            higher: float = cells[row_start(n, k + 1) + hi] + pricing.passing[k] * above[k + 1 - lo]
             return lower + higher
 
         return min(from_middle(lo, hi), key=cost)

@@ -15,7 +15,8 @@ from costsearch._kernels.python._trees import grow
 _MOST_LEVELS = 56
 _MOST_NESTED = 100
 _MOST_NUDGES = 8  # more than the roundings in `left_after` can call for
-_FLOAT, _BITS = struct.Struct("d"), struct.Struct("q")
+_FLOAT = struct.Struct("d")
+_BITS = struct.Struct("q")
 
 
 class _OutOfWork(Exception):
@@ -26,8 +27,11 @@ class _Solver:
     """For listed integers. Work is counted in prices read, roughly, and alike in both twins."""
 
     def __init__(self, prices: Numbers, free_hit: bool, most_work: float) -> None:
-        self.prices, self.unit, self.zero = prices, 1 + free_hit, 0 * prices[0]
-        self.work, self.most_work = 0, most_work
+        self.prices = prices
+        self.unit = 1 + free_hit
+        self.zero = 0 * prices[0]
+        self.work = 0
+        self.most_work = most_work
 
     def rank(self, budget: Any) -> int:
         """Numbers the budgets in order, with no gaps."""
@@ -51,9 +55,14 @@ class _Solver:
 
     def perfect(self, floor: int, hi: int, budget: Any) -> tuple[int, Any]:
         """The levels and cost of the tallest perfect tree within budget, or the first to get to `floor`."""
-        prices, width, levels, cost = self.prices, self.unit, 0, self.zero
+        prices = self.prices
+        width = self.unit
+        levels = 0
+        cost = self.zero
         while hi - width >= floor and (taller := prices[hi - width] + cost) <= budget:
-            width, levels, cost = 2 * width, levels + 1, taller
+            width = 2 * width
+            levels = levels + 1
+            cost = taller
         self.spend(levels + 8)
         return levels, cost
 
@@ -70,8 +79,10 @@ class _Solver:
 
         With `guess`, the budget also pays for the candidate just left of the tree, or for `guess` if later.
         """
-        prices, unit = self.prices, self.unit
-        empty, height = 0, levels  # in question are the 2^height slots from `empty` on
+        prices = self.prices
+        unit = self.unit
+        empty = 0
+        height = levels  # in question are the 2^height slots from `empty` on
         while not empty >> levels:
             self.spend(levels + 1)
             cost = lowest = prices[hi - unit * (empty + (1 << height))]
@@ -93,7 +104,9 @@ class _Solver:
 
     def start(self, floor: int, hi: int, budget: Any, levels: int) -> int:
         """No first guess below this one is needed."""
-        prices, start, unsure = self.prices, floor, hi - (self.unit << (levels - 1))
+        prices = self.prices
+        start = floor
+        unsure = hi - (self.unit << (levels - 1))
         spare = self.left_after(budget, prices[hi - (self.unit << max(1, levels - 2))])
         # Near enough will do, unless it lets in far cheaper guesses: those nest deeply.
         while unsure - start > (hi - unsure) >> 3 or prices[start] + prices[start] < prices[unsure]:
@@ -106,7 +119,8 @@ class _Solver:
 
     def least_guess(self, guess: int, hi: int, budget: Any, nested: int) -> tuple[int, Any]:
         """The least affordable guess from this one on, and the cost of a tree for its higher side."""
-        prices, unit = self.prices, self.unit
+        prices = self.prices
+        unit = self.unit
         while True:
             left = self.left_after(budget, prices[guess])
             levels, cost = self.perfect(guess + 1, hi, left)
@@ -118,7 +132,8 @@ class _Solver:
             floor = self.raised(guess + 1, hi, left, levels)
             if self.is_over(levels + 2, prices[floor], left):
                 empty, deep = self.fill(hi, levels, budget, guess)
-                jump, cost = max(guess, hi - unit * ((2 << levels) - empty)), max(cost, deep)
+                jump = max(guess, hi - unit * ((2 << levels) - empty))
+                cost = max(cost, deep)
                 if prices[jump] + cost <= budget:
                     return jump, cost
                 if jump > guess:
@@ -158,11 +173,13 @@ class _Solver:
         levels, cost = self.perfect(lo, hi, math.inf)
         if not levels:
             return cost, lo
-        guess, least = hi - (self.unit << (levels - 1)), self.prices[hi - self.unit]
+        guess = hi - (self.unit << (levels - 1))
+        least = self.prices[hi - self.unit]
         all_lowest = self.zero
         for _ in range(levels):
             all_lowest += self.prices[lo]
-        too_little, enough = self.rank(max(least, all_lowest)) - 1, self.rank(cost)
+        too_little = self.rank(max(least, all_lowest)) - 1
+        enough = self.rank(cost)
         # A hint is seldom far above the answer, so the first steps from it are short, and double.
         is_near = hint is not None
         tried = min(enough - 1, self.rank(hint)) if is_near else enough - 1
@@ -170,9 +187,13 @@ class _Solver:
         while too_little < enough - 1:
             reached, found, first = self.reach(lo, hi, self.budget_at(tried), 0)
             if reached > lo:
-                too_little, tried, is_near = tried, enough - 1, False
+                too_little = tried
+                tried = enough - 1
+                is_near = False
                 continue
-            cost, guess, enough = found, first, self.rank(found)
+            cost = found
+            guess = first
+            enough = self.rank(found)
             tried = too_little + (enough - too_little) // 2
             if is_near:
                 first_enough = first_enough or enough
@@ -207,7 +228,8 @@ class _RangeSolver(_Solver):
 
     def perfect(self, floor: int, hi: int, budget: Any) -> tuple[int, int]:
         levels = ((hi - floor) // self.unit).bit_length()
-        top, per_leaf = self.prices[max(0, hi - self.unit)], self.unit * self.prices.step
+        top = self.prices[max(0, hi - self.unit)]
+        per_leaf = self.unit * self.prices.step
         # Together the guesses fall short of `top` by less than twice `top`.
         if budget < levels * top:
             levels = min(levels, budget // top + 2)
@@ -217,12 +239,16 @@ class _RangeSolver(_Solver):
         return levels, cost
 
     def fill(self, hi: int, levels: int, budget: int, guess: int | None) -> tuple[int, int]:
-        most, beside = _most_leaves_passed(), int(guess is not None)
-        per_leaf, at_hi = self.unit * self.prices.step, self.prices[hi - 1] + self.prices.step
+        most = _most_leaves_passed()
+        beside = int(guess is not None)
+        per_leaf = self.unit * self.prices.step
+        at_hi = self.prices[hi - 1] + self.prices.step
         need = ((levels + 1 + beside) * at_hi - budget - 1) // per_leaf + 1 - beside * (2 << levels)
         if most[levels][beside] < need:
             return 1 << levels, 0
-        empty, passed, turns = 0, 0, beside
+        empty = 0
+        passed = 0
+        turns = beside
         for height in range(levels, 0, -1):
             half = 1 << (height - 1)
             if passed + 2 * half + most[height - 1][turns + 1] >= need:
@@ -243,7 +269,8 @@ def _most_leaves_passed() -> list[list[int]]:
     """[levels][turns]: the most that the rest of a deep path adds to its sum of u, after `turns` right."""
     table = [[1] * (_MOST_LEVELS + 2)]
     for levels in range(1, _MOST_LEVELS + 1):
-        half, below = 1 << (levels - 1), table[-1]
+        half = 1 << (levels - 1)
+        below = table[-1]
         turns_left = [(levels + 1 - turns) * half + rest for turns, rest in enumerate(below)]
         table.append(list(map(max, turns_left, (2 * half + rest for rest in below[1:]))))
     return table
@@ -273,7 +300,8 @@ def best(
 
 def tree(prices: Numbers, free_hit: bool, lo: int, hi: int, is_mirrored: bool) -> Guesses:
     """The tree for a narrow range. If mirrored, the range and the guesses count from the far end."""
-    solver, n = _solver(prices, free_hit, math.inf), len(prices)
+    solver = _solver(prices, free_hit, math.inf)
+    n = len(prices)
     if is_mirrored:
         return grow(lo, hi, lambda lo, hi: n - 1 - solver.best(n - hi, n - lo)[1])
     return grow(lo, hi, lambda lo, hi: solver.best(lo, hi)[1])

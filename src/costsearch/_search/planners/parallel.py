@@ -31,7 +31,8 @@ def choose_together(menu: Menu, running: Sequence[int], count: int) -> list[int]
     for _ in range(min(count, sum(map(len, cells)))):
         shares[max((cell for cell in cells if shares[cell] < len(cell)), key=gain)] += 1
 
-    model, chosen = model_of(menu.problem()), []
+    model = model_of(menu.problem())
+    chosen = []
     for cell, share in shares.items():
         walls = [cell.start - 1, *_spaced(cell, share, before), cell.stop]
         for _ in range(_SWEEPS):
@@ -43,7 +44,8 @@ def choose_together(menu: Menu, running: Sequence[int], count: int) -> list[int]
 
 def _spaced(cell: range, count: int, before: Sequence[float]) -> list[int]:
     """`count` different places of `cell`, which cut its outcomes into parts of nearly equal weight."""
-    low, weight = before[cell.start], before[cell.stop + 1] - before[cell.start]
+    low = before[cell.start]
+    weight = before[cell.stop + 1] - before[cell.start]
     places = [cell.start - 1]
     for part in range(1, count + 1):
         mark = low + weight * part / (count + 1)

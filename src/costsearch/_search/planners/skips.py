@@ -75,7 +75,8 @@ class Terrain:
 
 def _odds(share: float, block_length: float, *neighbours: tuple[int, bool]) -> float:
     """That a node is testable. The chain is reversible, so each neighbour counts alike."""
-    testable, untestable = 1 - share, share
+    testable = 1 - share
+    untestable = share
     for distance, is_testable in neighbours:
         forgotten = -math.expm1(-distance / block_length)
         by_chance = forgotten * (1 - share if is_testable else share)

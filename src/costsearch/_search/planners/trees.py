@@ -19,7 +19,8 @@ from costsearch._strategy import Strategy
 # Walking a whole tree of this many candidates takes a second or two.
 _MOST_WALKED = {"compiled": 2 * 10**6, "python": 30_000}
 # A lazily priced stage is planned whole up to the first size. Past it, the plan is for that many outcomes.
-_MOST_PRICED, _COARSE_OUTCOMES = 4096, 512
+_MOST_PRICED = 4096
+_COARSE_OUTCOMES = 512
 _OPEN_END_CHOICES = 32
 # A greedy tree is followed until its range has shrunk to this share, and then made afresh.
 _SHARE_BEFORE_REPLANNING = 0.75
@@ -59,7 +60,8 @@ class Plan:
         weights = self.menu.weights
         if not (isinstance(weights, Constant) or any(weights[span.lo : span.hi + 1])):
             return False  # where nothing has weight, every tree is "optimal", however wasteful
-        self.span, self._split = span, self.chooser.split(model_of(self.problem), span)
+        self.span = span
+        self._split = self.chooser.split(model_of(self.problem), span)
         return True
 
     def figures(self) -> tuple[Figures, Figures] | None:
@@ -139,7 +141,8 @@ def _no_worse_than_binary(problem: Bisection[int], objective: Objective) -> tupl
 
     Later plans only improve on a subtree, so the claim holds for the whole search.
     """
-    model, midpoint = model_of(problem), Midpoint()
+    model = model_of(problem)
+    midpoint = Midpoint()
     whole = Span(0, model.n)
     try:
         guess, lower, higher = Greedy().split(model, whole)

@@ -70,7 +70,8 @@ class Weights(ABC):
 
     def cut(self, start: int, stop: int, weight: float) -> int:
         """The least outcome of start..stop at which the total from `start` reaches `weight`; or the last."""
-        lo, hi = start, stop - 1
+        lo = start
+        hi = stop - 1
         while lo < hi:
             middle = (lo + hi) // 2
             lo, hi = (lo, middle) if self.total(start, middle + 1) >= weight else (middle + 1, hi)
@@ -97,7 +98,8 @@ class ListedWeights(Weights):
         self._blocks = [sum(each[start : start + _WEIGHTS_PER_BLOCK]) for start in starts]
 
     def total(self, start: int, stop: int) -> float:
-        first, last = -(-start // _WEIGHTS_PER_BLOCK), stop // _WEIGHTS_PER_BLOCK
+        first = -(-start // _WEIGHTS_PER_BLOCK)
+        last = stop // _WEIGHTS_PER_BLOCK
         if first >= last:
             return sum(self._each[start:stop])
         head, tail = (
@@ -157,10 +159,12 @@ class Stage:
 
     def menu(self, places: Sequence[range]) -> Menu:
         """The nodes at these runs of places. An outcome that they cannot tell apart joins the next."""
-        nodes, outcomes = self.nodes.at(places), self.nodes.size + 1
+        nodes = self.nodes.at(places)
+        outcomes = self.nodes.size + 1
         if nodes.size == self.nodes.size and isinstance(self.weights, EvenWeights):
             return Menu(nodes, *self.price(nodes), Constant(1, outcomes))
-        weights, start = array("d"), 0
+        weights = array("d")
+        start = 0
         for run in places:
             weights.append(self.weights.total(start, run.start + 1))
             weights.extend(self.weights.each(run.start + 1, run.stop))
@@ -173,7 +177,8 @@ class Stage:
 
         Each is the cheapest of its slice, where prices can be read freely.
         """
-        start, stop = places.start, places.stop
+        start = places.start
+        stop = places.stop
         if stop - start <= count:
             return [place for run in open_runs(places, closed) for place in run]
         total = self.weights.total(start, stop + 1)

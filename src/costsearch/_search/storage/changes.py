@@ -52,7 +52,8 @@ def _list_changes(before: Sequence[Any], after: list[Any]) -> Any:
 
 
 def _mapping_changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
-    old, new = before["exceptions"], after["exceptions"]
+    old = before["exceptions"]
+    new = after["exceptions"]
     changes = {label: new.get(label) for label in old | new if old.get(label) != new.get(label)}
     return {"usual": after["usual"], "changes": changes}
 

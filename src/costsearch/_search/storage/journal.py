@@ -49,7 +49,8 @@ class Journal:
         if size:
             evidence, self._version = self._replay(content[:size].splitlines(), known)
         elif _is_torn_header(content):
-            evidence, self._version = None, 0
+            evidence = None
+            self._version = 0
         else:
             raise self._not_a_journal()
         self._file.keep(content, size)

@@ -16,7 +16,8 @@ from io import FileIO
 
 # How much of the end is compared, beside the size, to see that nobody else has written.
 _TAIL_BYTES = 4096
-_GATE_POLL_SECONDS, _GATE_PATIENCE_SECONDS = 0.005, 60
+_GATE_POLL_SECONDS = 0.005
+_GATE_PATIENCE_SECONDS = 60
 _BUSY = (errno.EAGAIN, errno.EACCES)
 _STANDARD_STREAMS = 3
 # The paths that this process holds. Where there are no file locks, as in a browser, this is the only guard.
@@ -63,8 +64,10 @@ class LogFile:
         self._path = os.path.realpath(path)  # a probe may change directory
         self._name = name
         self._file: FileIO | None = None
-        self._size, self._tail = 0, b""
-        self._kept_size, self._line_is_open = 0, False
+        self._size = 0
+        self._tail = b""
+        self._kept_size = 0
+        self._line_is_open = False
 
     def read(self, most: int = -1) -> bytes:
         try:
@@ -77,8 +80,10 @@ class LogFile:
 
     def keep(self, content: bytes, size: int) -> None:
         """Notes that the file holds `content`, of which the next write keeps the first `size` bytes."""
-        self._size, self._tail = len(content), content[-_TAIL_BYTES:]
-        self._kept_size, self._line_is_open = size, content[:size][-1:] not in (b"", b"\n")
+        self._size = len(content)
+        self._tail = content[-_TAIL_BYTES:]
+        self._kept_size = size
+        self._line_is_open = content[:size][-1:] not in (b"", b"\n")
 
     def forget(self) -> None:
         self._size = -1
@@ -127,10 +132,12 @@ class LogFile:
             except OSError:
                 with suppress(OSError):
                     file.truncate(start)
-                    self._size, self._tail = start, _read_tail(file)
+                    self._size = start
+                    self._tail = _read_tail(file)
                 raise
             self._size = self._kept_size = start + len(data)
-            self._tail, self._line_is_open = _read_tail(file), False
+            self._tail = _read_tail(file)
+            self._line_is_open = False
         if not start:
             self._sync_directory()
 

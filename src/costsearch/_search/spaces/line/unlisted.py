@@ -62,7 +62,8 @@ class SizeSpace(Space[Bounds]):
         return Bounds.stated(early, late, self.size)
 
     def conclusion(self, bracket: Bounds) -> Conclusion | None:
-        early, late = bracket.early, bracket.late
+        early = bracket.early
+        late = bracket.late
         if early is not None and late is not None and late <= self._reach(early):
             return "found"
         return bracket.conclusion
@@ -165,7 +166,8 @@ class SizeSpace(Space[Bounds]):
 
     def _reach(self, node: int) -> int:
         """The last node that is within the precision of this one, or else the next."""
-        size, share = self.label(node), self._precision
+        size = self.label(node)
+        share = self._precision
         # The promise holds both exactly and as a caller's floats will work it out.
         largest = min(
             size + size * share.numerator // share.denominator, int(size * (1 + self._problem.precision))
@@ -183,7 +185,8 @@ class SizeSpace(Space[Bounds]):
         return self._last_ladder[key]
 
     def _runs(self, bracket: Bounds, allowed: range) -> Iterator[range]:
-        step, precision = self._sizes.step, self._precision
+        step = self._sizes.step
+        precision = self._precision
         rung = allowed.start if bracket.early is None else self._reach(bracket.early)
         # With nothing late, the top is a rung.
         stop = allowed.stop - 1 if bracket.late is None else allowed.stop
@@ -200,7 +203,8 @@ class SizeSpace(Space[Bounds]):
 
     def _has_open_rung(self, bracket: Bounds, blocked: Sequence[int]) -> bool:
         allowed = self._allowed(bracket, blocked)
-        rungs, inside = self._rungs(bracket, allowed), between(blocked, allowed.start, allowed.stop)
+        rungs = self._rungs(bracket, allowed)
+        inside = between(blocked, allowed.start, allowed.stop)
         return rungs.size > len(inside) or rungs.size > sum(blocked[index] in rungs for index in inside)
 
     def _among_skips(self, bracket: Bounds, blocked: Sequence[int]) -> Ladder:

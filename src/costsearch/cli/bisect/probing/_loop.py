@@ -138,7 +138,8 @@ class Loop:
         """Returns what happened, in words."""
         seconds = round(outcome.seconds, 3)
         if outcome.reply == READ:
-            reading, reference = outcome.reading, outcome.reference_reading
+            reading = outcome.reading
+            reference = outcome.reference_reading
             assert reading is not None
             assert reference is not None
             self._search.tell(job.candidate, reading, duration=seconds, reference_reading=reference)

@@ -86,9 +86,11 @@ class Commentary(Wording):
             return
         forecast = self._search.forecast() if self._jobs == 1 else None
         if forecast and forecast.plan and forecast.plan.max_probes:
-            probes, cost = forecast.plan.max_probes, forecast.plan.expected_cost
+            probes = forecast.plan.max_probes
+            cost = forecast.plan.expected_cost
         else:
-            probes, cost = self._halvings_left(), None
+            probes = self._halvings_left()
+            cost = None
         costing = "" if cost is None else f", costing about {self._price(_rounded(cost))}"
         inform(f"about {counted(probes, 'probe')} left{costing}")
 
@@ -110,7 +112,8 @@ class Commentary(Wording):
         return f"sizes from {self.name(sizes[0])} {end}{within}"
 
     def _show_figures(self, forecast: Forecast) -> None:
-        ours, binary = forecast.plan, forecast.binary_search
+        ours = forecast.plan
+        binary = forecast.binary_search
         if ours and cap_of(self._search.problem):  # which binary search would break
             remark(self._table({"this plan": ours}))
         elif ours and binary:

@@ -43,7 +43,8 @@ class Report(Wording):
         print("\n".join(map(printable, lines + warnings)))
 
     def _spending(self) -> Iterator[str]:
-        paid, spent = self._result.paid, self._result.spent
+        paid = self._result.paid
+        spent = self._result.spent
         line = f"spent: {number(paid)} on {counted(len(self._result.probes), 'probe')}"
         if number(spent) != number(paid):
             line += f" ({number(spent)} at the present prices)"

@@ -46,7 +46,7 @@ def worst_cost(lower_size: LowerSize, size: int, model: Model) -> float:
         if_lower = model.zero if lower is None else failing + lower
         if_hit = model.zero if model.free_hit else passing
         if_higher = if_hit if higher is None else passing + higher
-        return max(if_lower, if_higher)  # type: ignore[no-any-return]
+        return max(if_lower, if_higher)
 
     empty: dict[int, float | None] = {0: model.zero if model.open_ended else None}
     return finite(_fold(lower_size, size, empty, combine) or model.zero)

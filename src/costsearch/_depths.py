@@ -12,19 +12,19 @@ from typing import NamedTuple
 
 
 class _Row(NamedTuple):
-    """The nodes whose paths have one answer exactly `count` times, and the other up to `most_others` times."""
+    """The nodes whose paths have one answer exactly `times`, and the other up to `most_others` times."""
 
-    count: int
+    times: int
     price: int
     most_others: int
     other_price: int
 
     def nodes(self) -> int:
-        return comb(self.count + self.most_others + 1, self.count + 1)
+        return comb(self.times + self.most_others + 1, self.times + 1)
 
     def total_depth(self) -> int:
-        others = (self.count + 1) * comb(self.count + self.most_others + 1, self.count + 2)
-        return self.nodes() * self.count * self.price + others * self.other_price
+        others = (self.times + 1) * comb(self.times + self.most_others + 1, self.times + 2)
+        return self.nodes() * self.times * self.price + others * self.other_price
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class CappedTree:
         return sum(row.nodes() for row in self._rows(depth, fails))
 
     def _rows(self, depth: int, fails: int) -> Iterator[_Row]:
-        """Those nodes, grouped by whichever answer gives fewer rows. That is never more than about 2 log n."""
+        """Those nodes, grouped by whichever answer gives fewer rows. There are at most about 2 log n."""
         if depth < 0:
             return
         most_fails = min(fails - 1, self._times(self.fail_price, within=depth))

@@ -17,6 +17,7 @@ from costsearch._kernels.pricing import Pricing, WeightedPricing
 
 # A Constant, a range, an array('q'), an array('d'), or a tuple when integers pass 64 bits.
 Column = Sequence[Any]
+_TIE_TOLERANCE = 1e-12
 _PAST_32_BITS = 1 << 31
 _PAST_64_BITS = 1 << 63
 _HIGHEST_SAFE_EXPONENT = 1020  # of a float, with a little to spare
@@ -82,7 +83,7 @@ class Model:
         return 1 if self.free_hit else 0
 
     def prices_at_stake(self, lo: int, hi: int, guess: int) -> tuple[float, float]:
-        """What the guess pays in [lo, hi) on its lower side and on its higher. A paid hit counts as higher."""
+        """What the guess pays in [lo, hi) on its lower side and its higher. A paid hit counts as higher."""
         can_be_lower = self.open_ended or guess > lo
         pays_unless_lower = not self.free_hit or guess < hi - 1
         lower = self.failing[guess] if can_be_lower else self.zero
@@ -124,7 +125,7 @@ class Model:
 
     @cached_property
     def ceiling(self) -> float:
-        """No less than any range's least worst cost plus any price: binary search's bound, if it may be used."""
+        """No less than any range's least worst cost plus any price: with no cap, binary search's bound."""
         if self.is_capped:
             return self.dearest * (self.n + 1)
         guesses = self.n.bit_length()
@@ -219,6 +220,13 @@ def largest(column: Column) -> float:
         return _kernels.twins.columns.largest(column)
     most: float = max((column[0], column[-1]) if isinstance(column, Constant | range) else column)
     return most
+
+
+def are_equal_costs(first: float, second: float) -> bool:
+    """Floats that are equal on paper may have been summed in different orders."""
+    if isinstance(first, int) and isinstance(second, int):
+        return first == second
+    return math.isclose(first, second, rel_tol=_TIE_TOLERANCE)
 
 
 def finite(total: float) -> float:

@@ -9,7 +9,7 @@ from typing import Any, Generic
 from costsearch._inputs import show
 from costsearch._kernels import Numbers, row_start
 from costsearch._methods import OBJECTIVES
-from costsearch._model import finite
+from costsearch._model import are_equal_costs, finite
 from costsearch._pickles import public
 from costsearch._problem import Bisection, Game, model_of, position_of
 from costsearch._render import _heat_map
@@ -20,8 +20,6 @@ from costsearch._render._words import printable
 from costsearch._types import ArrayLike, Candidate_co, ObjectiveName
 
 _NOTEBOOK_STEPS = 20
-# Floats that are equal on paper may have been summed in different orders.
-_TIE_TOLERANCE = 1e-12
 
 
 @public
@@ -277,10 +275,7 @@ def working_of(table: CostTable, lo: int, hi: int) -> Working:
         if cost == math.inf:
             break
         lower, higher = _sides_of(table, lo, hi, guess)
-        is_best = (
-            math.isclose(cost, least, rel_tol=_TIE_TOLERANCE) if isinstance(cost, float) else cost == least
-        )
-        options.append(Option(table._label(guess), lower, higher, cost, is_best))
+        options.append(Option(table._label(guess), lower, higher, cost, are_equal_costs(cost, least)))
     return Working(table.objective, table._is_weighted, table._name(lo, hi), least, options)
 
 

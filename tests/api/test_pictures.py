@@ -165,7 +165,7 @@ def test_a_plot_holds_fewer_branches_than_text():
 
 
 def test_a_tree_too_large_to_cost_is_refused_and_a_notebook_falls_back():
-    plan = cs.midpoint(cs.Bisection(10**8, fail_cost=2))
+    plan = cs.midpoint(cs.Bisection(10**8, cost=range(10**8), fail_cost=2))
     with pytest.raises(cs.TooLargeError):
         plan.to_text()
     assert plan._repr_html_() is None

@@ -108,7 +108,7 @@ def test_labels_that_json_would_change(label):
     ("change", "message"),
     [
         ({"format": "other"}, "not a stored strategy"),
-        ({"version": 3}, "version 3.*upgrade"),
+        ({"version": 4}, "version 4.*upgrade"),
         ({"objective": "best"}, "damaged: objective"),
         ({"problem": {}}, "damaged: it lacks 'candidates'"),
         ({"problem": 3}, "damaged"),

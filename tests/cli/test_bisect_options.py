@@ -137,3 +137,23 @@ def test_bad_input(bisect, line, message):
     done = bisect(line)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
     assert message in done.stderr
+
+
+@pytest.mark.parametrize("source", ["--range 1:100", "--range 1:100 --cost size -j 4", "--range 0.01:1:0.01"])
+def test_a_cap_on_fails(bisect, source):
+    done = bisect(
+        f"run {source} --max-fails 2 --json",
+        *python("sys.exit(float(label) >= 37 or 0.37 <= float(label) < 1)"),
+    )
+    replies = [probe["reply"] for probe in done.answer["probes"]]
+    assert (done.answer["first_fail"] in (37, 0.37), replies.count("fail") <= 2) == (True, True)
+    assert "binary search" not in done.stderr
+
+
+def test_under_a_cap_a_probe_with_no_verdict_is_asked_for(bisect):
+    line = "run --range 1:100 --max-fails 2 --journal j"
+    assert "'tell' its verdict" in bisect(line, *python("sys.exit(200)")).stderr
+    [cut_off] = journalled().running
+    assert bisect(line, *fails_from(3)).returncode == 2
+    bisect(f"bad --journal j {cut_off}")
+    assert bisect(f"{line} --json", *fails_from(3)).answer["first_fail"] == 3

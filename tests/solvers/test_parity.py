@@ -3,6 +3,7 @@
 import ast
 import inspect
 import pickle
+import re
 
 import pytest
 from hypothesis import example, given, settings
@@ -166,14 +167,20 @@ def test_a_pickle_loads_on_the_other_back_end():
         assert from_compiled == describe(pickle.loads(made[1]))
 
 
+def argument_names(compiled):
+    signature = getattr(compiled, "__text_signature__", None)
+    if signature is None:  # a function of a fused type has it in its docstring
+        signature = re.search(r"\(.*\)", compiled.__doc__)[0]
+    return [argument.arg for argument in ast.parse(f"def f{signature}: ...").body[0].args.args]
+
+
 @pytest.mark.parametrize("name", python_kernels.__all__)
 def test_twins_have_the_same_signatures(name):
     twin = getattr(python_kernels, name)
     for function_name, function in inspect.getmembers(twin, inspect.isfunction):
         if function.__module__ == twin.__name__ and not function_name.startswith("_"):
-            compiled = getattr(getattr(_kernels.twins, name), function_name).__text_signature__
-            arguments = ast.parse(f"def f{compiled}: ...").body[0].args.args
-            shared = [argument.arg for argument in arguments if argument.arg != "vector_path"]
+            names = argument_names(getattr(getattr(_kernels.twins, name), function_name))
+            shared = [argument for argument in names if argument != "vector_path"]
             assert shared == list(inspect.signature(function).parameters)
 
 

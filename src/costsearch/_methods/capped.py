@@ -1,4 +1,4 @@
-"""A cap on fails: counting for flat prices, and otherwise a table for each fail. See docs/methods/capped.md."""
+"""A cap on fails: counting for flat prices, or else a table for each fail. See docs/methods/capped.md."""
 
 from abc import ABC, abstractmethod
 from array import array

@@ -129,7 +129,7 @@ class _ExpectedTables(_Tables):
         self._pricing = model.weighted_pricing
         self._weight = self.new_table()
         for lo in range(model.n + 1):
-            # In a bisection even an empty range has an outcome. In a game the first to have one is [lo, lo + 1).
+            # In a bisection even an empty range has an outcome. In a game it takes a candidate.
             first_hi = lo if model.open_ended else lo + 1
             for hi, total in enumerate(accumulate(self._pricing.weights[lo:]), first_hi):
                 self._weight[lo, hi] = total

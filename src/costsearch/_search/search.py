@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any, Generic, Self, SupportsFloat
 
 from costsearch._errors import worded
@@ -19,6 +20,7 @@ from costsearch._search.dispatcher import Dispatcher
 from costsearch._search.events import Readings, Verdict
 from costsearch._search.evidence import Evidence
 from costsearch._search.noise import Flaky, Metric
+from costsearch._search.planners import refuse_if_too_large
 from costsearch._search.planners.base import Planner
 from costsearch._search.result import SKIP, Forecast, PlanKind, Result, Skip, read_reading, read_reply
 from costsearch._search.runner import run_probes
@@ -50,6 +52,7 @@ class Search(Generic[Candidate]):
 
     Raises:
         TypeError, ValueError: An argument is not as above, or the journal is refused.
+        TooLargeError: It has `max_fails`, and too many prices to plan for.
 
     Example:
         >>> import costsearch as cs
@@ -85,12 +88,14 @@ class Search(Generic[Candidate]):
             flaky=flaky,
             metric=metric,
         )
-        self._coordinator = Coordinator(settings)
-        self._dispatcher = Dispatcher(self._coordinator)
-        self._lock = threading.RLock()  # a test on another thread may reprice
+        self._begin(settings)
+        stored = None
         if journal is not None:
             file = Journal(journal)
-            self._coordinator.resume(file, file.read(settings.problem))
+            stored = file.read(settings.problem)
+            self._coordinator.resume(file, stored)
+        if stored is None:
+            refuse_if_too_large(self._planner)
 
     @classmethod
     def open(cls, journal: Path, *, cost: Any = None, fail_cost: Any = None) -> Self:
@@ -114,7 +119,8 @@ class Search(Generic[Candidate]):
         if stored is None:
             raise ValueError(f"there is no search in {os.fsdecode(journal)!r}")
         problem: Any = reopened(stored.settings.problem, cost, fail_cost)
-        search = cls(problem, **stored.settings.arguments())
+        search = cls.__new__(cls)
+        search._begin(replace(stored.settings, problem=problem))
         search._coordinator.resume(file, stored)
         return search
 
@@ -485,6 +491,11 @@ class Search(Generic[Candidate]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.RLock())
+
+    def _begin(self, settings: Settings) -> None:
+        self._coordinator = Coordinator(settings)
+        self._dispatcher = Dispatcher(self._coordinator)
+        self._lock = threading.RLock()  # a test on another thread may reprice
 
     @property
     def _evidence(self) -> Evidence:

@@ -8,7 +8,9 @@ from typing import Any
 from costsearch._inputs import show
 from costsearch._methods import OBJECTIVES
 from costsearch._problem import Bisection, Game
-from costsearch.cli._files import add_file_options, load_file, load_range
+from costsearch.cli._files import add_file_options, load_file, load_range, price_option
+from costsearch.cli._prices import Sheet
+from costsearch.cli._values import BINARY_UNITS, read_cap
 
 _NUMBER = re.compile(r"[+-]?(\d{1,3}(,\d{3})+|\d+(_\d+)*)(\.\d+)?([eE][+-]?\d{1,3})?")
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?(?:([KMGT])i?)?B?", re.IGNORECASE)
@@ -26,6 +28,15 @@ def add_problem_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="N|FILE", help="the candidates 1..N, or a cost file (- for stdin)")
     parser.add_argument("--bisect", action="store_true", help="pass/fail probes, at 1 each unless priced")
     parser.add_argument("--pay-for-hit", action="store_true", help="the correct guess is paid for too")
+    parser.add_argument(
+        "--lower-cost",
+        type=price_option,
+        metavar="X",
+        help='the whole cost of a guess that is answered "lower"',
+    )
+    parser.add_argument(
+        "--max-fails", type=read_cap, metavar="K", help="with --bisect: at most K on any path"
+    )
     parser.add_argument("--objective", choices=OBJECTIVES, default="worst", help="default: worst")
     parser.add_argument("--threads", type=int, metavar="T", help="default: every usable core")
     parser.add_argument("--max-memory", type=_read_size, metavar="SIZE", help="such as 500M; default: 4G")
@@ -33,23 +44,40 @@ def add_problem_options(parser: argparse.ArgumentParser) -> None:
 
 
 def problem_from(args: argparse.Namespace) -> Game | Bisection:
-    default_cost = 1 if args.bisect else None
-    if _NUMBER.fullmatch(args.source):
-        sheet = load_range(range(1, read_n(args.source) + 1), args, default_cost=default_cost)
-    else:
-        sheet = load_file(
-            args.source, args, bare_numbers_are_costs=not args.labels, default_cost=default_cost
-        )
+    _check_options_fit(args)
+    sheet = _load(args)
     if args.bisect:
-        if args.pay_for_hit:
-            raise ValueError("--pay-for-hit is for the guessing game; with --bisect every probe pays")
-        assert sheet.cost is not None  # it had a default
-        return Bisection(sheet.candidates, sheet.cost, fail_cost=sheet.fail_cost, weights=sheet.weights)
-    if sheet.fail_cost is not None:
-        raise ValueError("a fail cost belongs to a pass/fail search; add --bisect")
+        cost = sheet.candidates if sheet.cost is None else sheet.cost
+        return Bisection(
+            sheet.candidates, cost, fail_cost=sheet.fail_cost, weights=sheet.weights, max_fails=args.max_fails
+        )
     if sheet.cost is None and not isinstance(sheet.candidates, range):
         raise ValueError(f"{show(args.source)} has no costs; add a cost column, --cost or --bisect")
-    return Game(sheet.candidates, sheet.cost, weights=sheet.weights, pay_for_hit=args.pay_for_hit)
+    return Game(
+        sheet.candidates,
+        sheet.cost,
+        weights=sheet.weights,
+        pay_for_hit=args.pay_for_hit,
+        lower_cost=sheet.fail_cost,
+    )
+
+
+def _check_options_fit(args: argparse.Namespace) -> None:
+    if args.bisect and args.pay_for_hit:
+        raise ValueError("--pay-for-hit is for the guessing game; with --bisect every probe pays")
+    if args.bisect and args.lower_cost is not None:
+        raise ValueError("--lower-cost is for the guessing game; with --bisect, give --fail-cost")
+    if not args.bisect and args.fail_cost is not None:
+        raise ValueError("a fail cost belongs to a pass/fail search; add --bisect, or give --lower-cost")
+    if not args.bisect and args.max_fails is not None:
+        raise ValueError("--max-fails belongs to a pass/fail search; add --bisect")
+
+
+def _load(args: argparse.Namespace) -> Sheet:
+    default_cost = 1 if args.bisect else None
+    if _NUMBER.fullmatch(args.source):
+        return load_range(range(1, read_n(args.source) + 1), args, default_cost=default_cost)
+    return load_file(args.source, args, bare_numbers_are_costs=not args.labels, default_cost=default_cost)
 
 
 def solver_limits(args: argparse.Namespace) -> dict[str, Any]:
@@ -60,4 +88,5 @@ def _read_size(text: str) -> int:
     match = _SIZE.fullmatch(text)
     if not match:
         raise argparse.ArgumentTypeError(f"expected a size such as 500M or 8G, not {show(text)}")
-    return int(Decimal(match[1]) * 1024 ** " KMGT".index((match[2] or " ").upper()))
+    digits, unit = match.groups()
+    return int(Decimal(digits) * BINARY_UNITS[unit.lower()] if unit else Decimal(digits))

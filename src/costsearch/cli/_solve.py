@@ -5,9 +5,9 @@ import json
 from typing import Any
 
 from costsearch._errors import TooLargeError
+from costsearch._inputs import counted
 from costsearch._kernels import backend
 from costsearch._methods import METHOD_NAMES
-from costsearch._model import length
 from costsearch._problem import model_of
 from costsearch._render._words import number, printable
 from costsearch._solve import midpoint, solve
@@ -37,22 +37,23 @@ def _run(args: argparse.Namespace) -> int:
     problem = problem_from(args)
     with long_work() as progress:
         plan = solve(problem, args.objective, method=args.method, progress=progress, **solver_limits(args))
-    n = length(problem.candidates)
-    at_once = not args.json and n > _MOST_WALKED_UNASKED and isinstance(model_of(problem).passing, range)
-    names = list(_TITLES)[:2] if at_once else list(_TITLES)
-    ours = _figures(plan, names)
-    binary = _figures(midpoint(problem), names)
+    model = model_of(problem)
+    is_long_ramp = model.n > _MOST_WALKED_UNASKED and isinstance(model.passing, range)
+    names = list(_TITLES) if args.json or not is_long_ramp else ["worst_cost", "first_guess"]
+    columns = {"optimal": _figures(plan, names)}
+    if model.max_fails is None:  # binary search would break it
+        columns["binary search"] = _figures(midpoint(problem), names)
+
     if args.json:
-        about = {"objective": args.objective, "candidates": n, "backend": backend()}
-        print(json.dumps(ours | about | {"binary_search": binary}))
-    else:
-        print(f"{n:,} candidate{'s' * (n > 1)}, objective: {args.objective}")
-        rows = [
-            [_TITLES[name], _cell(name, ours[name]), _cell(name, binary[name])]
-            for name in names
-            if ours[name] is not None
-        ]
-        print(aligned([["", "optimal", "binary search"], *rows]))
+        about = {"objective": args.objective, "candidates": model.n, "backend": backend()}
+        print(json.dumps(columns["optimal"] | about | {"binary_search": columns.get("binary search")}))
+        return 0
+    print(f"{counted(model.n, 'candidate')}, objective: {args.objective}")
+    rows = [["", *columns]]
+    for name in names:
+        if columns["optimal"][name] is not None:
+            rows.append([_TITLES[name], *(_cell(name, figures[name]) for figures in columns.values())])
+    print(aligned(rows))
     return 0
 
 
@@ -68,4 +69,6 @@ def _figures(plan: Strategy, names: list[str]) -> dict[str, Any]:
 
 
 def _cell(name: str, figure: Any) -> str:
-    return "-" if figure is None else printable(figure) if name == "first_guess" else number(figure)
+    if figure is None:
+        return "-"
+    return printable(figure) if name == "first_guess" else number(figure)

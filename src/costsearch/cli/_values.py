@@ -11,6 +11,7 @@ from decimal import Decimal
 from costsearch._inputs import show
 from costsearch.cli.costfile import read_price
 
+BINARY_UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _MOST_AT_ONCE = 1000
 _SHARE = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d\d?)?) ?(%)?")
 _SHELL_OPERATORS = ("&&", "||", "|", ">", ">>", "<", "2>&1")

@@ -122,8 +122,8 @@ def expected_guess(pricing: WeightedPricing, after_fail: Numbers, table: Numbers
     def cost(guess: int) -> float:
         if_lower: float = pricing.failing[guess] * weight_up_to[guess - lo]
         if_higher: float = pricing.passing[guess] * weight_after[guess - lo]
-        if_lower += after_fail[row_start(n, lo) + guess]
-        if_higher += table[row_start(n, guess + 1) + hi]
-        return if_lower + if_higher
+        lower_side: float = after_fail[row_start(n, lo) + guess]
+        higher_side: float = table[row_start(n, guess + 1) + hi]
+        return (if_lower + lower_side) + (if_higher + higher_side)
 
     return min(from_middle(lo, hi), key=cost)

@@ -135,8 +135,8 @@ def fill_amounts(amounts: Numbers, report: Report) -> None:
     for top in range(2, n + 1):
         too_little = max(amounts[top - 1] - 1, top - 2)
         enough = top - 1 + amounts[top - 2]
-        budget = 2 * amounts[top - 1] - amounts[top - 2]
-        stride = 1  # the last step, repeated
+        budget = 2 * amounts[top - 1] - amounts[top - 2]  # the last step, repeated
+        stride = 1
         start = _safe_start(1, top, too_little + 1)
         while enough - too_little > 1:
             if not too_little < budget < enough:

@@ -118,6 +118,10 @@ class ReliablePlanner:
         evidence = self._evidence
         if evidence.untried or evidence.checks:
             return "searching"
+        return self._final_status()
+
+    def _final_status(self) -> Status:
+        evidence = self._evidence
         conclusion = evidence.conclusion
         if conclusion is None:
             return "ambiguous"

@@ -10,7 +10,7 @@ from costsearch import _kernels
 from costsearch._choosers import Chooser, Greedy, Listed, Midpoint, Span
 from costsearch._errors import TooLargeError
 from costsearch._methods import OBJECTIVES, Limits, Meter, Objective
-from costsearch._model import Constant
+from costsearch._model import Constant, Model
 from costsearch._problem import Bisection, model_of
 from costsearch._search.result import Figures, PlanKind
 from costsearch._search.spaces.stage import EvenWeights, Menu, Stage, open_runs, singly
@@ -24,6 +24,9 @@ _COARSE_OUTCOMES = 512
 _OPEN_END_CHOICES = 32
 # A greedy tree is followed until its range has shrunk to this share, and then made afresh.
 _SHARE_BEFORE_REPLANNING = 0.75
+# A lopsided tree takes longer to walk: once more for each time that one side is this many times the other.
+_IMBALANCE_PER_WALK = 8
+_MOST_WALKS = 64
 
 
 @dataclass
@@ -48,14 +51,14 @@ class Plan:
 
     @property
     def has_been_followed(self) -> bool:
-        return self.span.hi - self.span.lo < self.menu.nodes.size
+        return self.span.size < self.menu.nodes.size
 
     def follow(self, is_late: bool) -> bool:
         """Takes the verdict on `node`. Returns whether the rest of the tree is still worth following."""
         span = self._split.lower if is_late else self._split.higher
         if self.stage.is_uneven or span.lo == span.hi:
             return False
-        if span.hi - span.lo < self.least_share * self.menu.nodes.size:
+        if span.size < self.least_share * self.menu.nodes.size:
             return False
         weights = self.menu.weights
         if not (isinstance(weights, Constant) or any(weights[span.lo : span.hi + 1])):
@@ -70,52 +73,69 @@ class Plan:
             return None
         guesses = self.chooser.guesses(model_of(self.problem), self.span)
         problem = self.stage.menu(self.places).problem()
-        return _figures(Strategy(problem, Listed(guesses))), _figures(Strategy(problem, Midpoint()))
+        return figures_of(Strategy(problem, Listed(guesses))), figures_of(Strategy(problem, Midpoint()))
 
 
 def make_plan(stage: Stage, closed: Sequence[int], objective: Objective) -> Plan:
     """For the places of `stage` that are not in the sorted `closed`."""
-    objective = OBJECTIVES["expected"] if stage.is_uneven else objective
-    evened = replace(stage, weights=EvenWeights())
-    whole = range(stage.nodes.size)
-    places = open_runs(whole, closed)
+    if stage.is_uneven:
+        objective = OBJECTIVES["expected"]
+    places = open_runs(range(stage.nodes.size), closed)
     is_coarse = stage.is_priced_lazily and (stage.is_uneven or stage.nodes.size > _MOST_PRICED)
     if is_coarse and not (closed or stage.is_uneven) and _is_formula(stage):
         with suppress(TooLargeError):
-            menu = stage.menu(places)
-            plan = _plan(stage, places, menu, menu.problem(), objective, is_coarse=False)
-            if plan:
+            if plan := _optimal_plan(stage, places, stage.menu(places), objective, is_coarse=False):
                 return plan
-    if is_coarse and stage.is_uneven:  # with the last place, which may be the way out of the stage
-        places = singly(sorted({*evened.sample(whole, _OPEN_END_CHOICES, closed), places[-1][-1]}))
-    elif is_coarse and closed:
-        places = singly(evened.sample(whole, _COARSE_OUTCOMES - 1, closed))
-    elif is_coarse:
-        parts = range(1, _COARSE_OUTCOMES)
-        places = singly((stage.nodes.size + 1) * part // _COARSE_OUTCOMES - 1 for part in parts)
-    menu = (stage if objective.is_weighted else evened).menu(places)
-    if stage.is_uneven:  # the mean is a float, and the prices may overflow one
-        menu = menu.scaled()
-    elif is_coarse and not closed:  # the parts differ only by rounding, and equal ones may need no table
+    if is_coarse:
+        places = _coarse_places(stage, closed, last=places[-1][-1])
+
+    menu = _menu_for(stage, places, objective)
+    if is_coarse and not (closed or stage.is_uneven):
+        # The parts differ only by rounding, and equal ones may need no table.
         menu = replace(menu, weights=Constant(1, menu.nodes.size + 1))
-    problem = menu.problem()
-    if plan := _plan(stage, places, menu, problem, objective, is_coarse):
+    if plan := _optimal_plan(stage, places, menu, objective, is_coarse):
         return plan
+    problem = menu.problem()
     chooser, least_share = _no_worse_than_binary(problem, objective)
-    is_staged = is_coarse or not stage.is_whole
-    kind: PlanKind = "staged" if is_staged else "binary" if isinstance(chooser, Midpoint) else "greedy"
+    kind: PlanKind = "binary" if isinstance(chooser, Midpoint) else "greedy"
+    if is_coarse or not stage.is_whole:
+        kind = "staged"
     return Plan(kind, stage, places, menu, problem, chooser, least_share)
 
 
-def _plan(  # noqa: PLR0913
-    stage: Stage,
-    places: Sequence[range],
-    menu: Menu,
-    problem: Bisection[int],
-    objective: Objective,
-    is_coarse: bool,
+def figures_of(strategy: Strategy[int]) -> Figures:
+    figures: dict[str, Any] = {}
+    for each in fields(Figures):
+        figures[each.name] = None
+        with suppress(ValueError):  # a total that overflows a float is no reason to refuse the search
+            figures[each.name] = getattr(strategy, each.name)
+    return Figures(**figures)
+
+
+def _coarse_places(stage: Stage, closed: Sequence[int], last: int) -> list[range]:
+    """A sample, to plan on."""
+    evened = replace(stage, weights=EvenWeights())
+    whole = range(stage.nodes.size)
+    if stage.is_uneven:  # with the last place, which may be the way out of the stage
+        return singly(sorted({*evened.sample(whole, _OPEN_END_CHOICES, closed), last}))
+    if closed:
+        return singly(evened.sample(whole, _COARSE_OUTCOMES - 1, closed))
+    parts = range(1, _COARSE_OUTCOMES)
+    return singly((stage.nodes.size + 1) * part // _COARSE_OUTCOMES - 1 for part in parts)
+
+
+def _menu_for(stage: Stage, places: Sequence[range], objective: Objective) -> Menu:
+    if not objective.is_weighted:
+        stage = replace(stage, weights=EvenWeights())
+    menu = stage.menu(places)
+    return menu.scaled() if stage.is_uneven else menu  # the mean is a float, and the prices may overflow one
+
+
+def _optimal_plan(
+    stage: Stage, places: Sequence[range], menu: Menu, objective: Objective, is_coarse: bool
 ) -> Plan | None:
-    """The optimal one for `menu` and its `problem`, if that takes no more than a few seconds."""
+    """None if it would take more than a few seconds."""
+    problem = menu.problem()
     try:
         solution = objective.attempt(model_of(problem), Limits(in_a_hurry=True), Meter(None))
     except TooLargeError:
@@ -141,32 +161,29 @@ def _no_worse_than_binary(problem: Bisection[int], objective: Objective) -> tupl
 
     Later plans only improve on a subtree, so the claim holds for the whole search.
     """
-    model = model_of(problem)
-    midpoint = Midpoint()
-    whole = Span(0, model.n)
     try:
-        guess, lower, higher = Greedy().split(model, whole)
-        # A lopsided tree takes longer to walk. If that is too long, binary search finishes it.
-        lopsidedness = min(max(1, model.n / (1 + min(guess, model.n - 1 - guess)) / 8), 64)
-        if model.n * lopsidedness <= _MOST_WALKED[_kernels.backend()]:
-            rival = Listed(Greedy().guesses(model, whole)), _SHARE_BEFORE_REPLANNING
-        elif guess == midpoint.split(model, whole).guess:
-            return midpoint, 1
-        else:
-            sides = [midpoint.guesses(model, side) for side in (lower, higher) if side.lo < side.hi]
-            rival = Listed(sum((array("i", side) for side in sides), array("i", [guess]))), 1
-        ours, binary = (
-            getattr(Strategy(problem, chooser), objective.figure) for chooser in (rival[0], midpoint)
-        )
+        rival, least_share = _greedy_rival(model_of(problem))
+        if isinstance(rival, Midpoint):
+            return rival, least_share
+        ours = getattr(Strategy(problem, rival), objective.figure)
+        binary = getattr(Strategy(problem, Midpoint()), objective.figure)
     except ValueError:  # the prices overflow a float
-        return midpoint, 1
-    return rival if ours < binary else (midpoint, 1)
+        return Midpoint(), 1
+    return (rival, least_share) if ours < binary else (Midpoint(), 1)
 
 
-def _figures(strategy: Strategy[int]) -> Figures:
-    figures: dict[str, Any] = {}
-    for each in fields(Figures):
-        figures[each.name] = None
-        with suppress(ValueError):  # a total that overflows a float is no reason to refuse the search
-            figures[each.name] = getattr(strategy, each.name)
-    return Figures(**figures)
+def _greedy_rival(model: Model) -> tuple[Chooser, float]:
+    """The greedy tree. If that is too long to walk, its first guess and then binary search."""
+    whole = Span(0, model.n)
+    guess, lower, higher = Greedy().split(model, whole)
+    imbalance = model.n / (1 + min(lower.size, higher.size))
+    walks = min(max(1, imbalance / _IMBALANCE_PER_WALK), _MOST_WALKS)
+    if model.n * walks <= _MOST_WALKED[_kernels.backend()]:
+        return Listed(Greedy().guesses(model, whole)), _SHARE_BEFORE_REPLANNING
+    if guess == Midpoint().split(model, whole).guess:
+        return Midpoint(), 1
+    guesses = array("i", [guess])
+    for side in (lower, higher):
+        if side.size:
+            guesses += Midpoint().guesses(model, side)
+    return Listed(guesses), 1

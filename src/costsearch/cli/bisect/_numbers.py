@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from costsearch._inputs import show
 from costsearch.cli._console import note
+from costsearch.cli._values import BINARY_UNITS
 
 _NUMBER = re.compile(
     r"(?P<digits>[+-]?(?:[0-9]{1,100}(?:\.[0-9]{1,100})?|\.[0-9]{1,100})(?:e[+-]?[0-9][0-9]?)?)"
     r"(?: ?(?P<unit>[kmgt])(?:i|ib|b)?)?",
     re.IGNORECASE,
 )
-_UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _RANGE = re.compile(r"([^:]+):([^:]+)?(?::([^:]+))?")
 
 
@@ -54,7 +54,7 @@ def read_typed_number(text: str) -> Fraction | None:
     value = Fraction(match["digits"])
     if not match["unit"]:
         return value
-    value *= _UNITS[match["unit"].lower()]
+    value *= BINARY_UNITS[match["unit"].lower()]
     return value if value.denominator == 1 else None
 
 

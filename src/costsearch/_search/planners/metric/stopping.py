@@ -102,9 +102,16 @@ class MetricAssessment(Assessment):
         if len(pairs) >= _PAIRS_TO_SEEM_EXACT and len(set(pairs)) == 1 and log_ratios:
             return "differ" if log_ratios[0] else "alike"
         comparison = compare_ends(log_ratios, confidence)
-        if comparison == "differ" and not level_of(log_ratios).value:
-            return "alike"  # coarse readings that mostly tie have no step to follow
+        if comparison == "differ" and self._has_faded(log_ratios):
+            return "alike"
         return comparison
+
+    def _has_faded(self, log_ratios: list[float]) -> bool:
+        """Whether the ends differed only on a lucky run, or are coarse readings that mostly tie."""
+        level = level_of(log_ratios)
+        if level.pairs >= _MOST_PAIRS_AT_END:
+            return abs(level.value) <= _ERRORS_APART * level.error(self._spread)
+        return not level.value
 
     def _decide(self) -> Status:
         if self._late_end is None or self._late_end == self._evidence.reference:

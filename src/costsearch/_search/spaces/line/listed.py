@@ -89,7 +89,9 @@ class BisectionSpace(Space[Bounds]):
     def _odds(self) -> Sequence[float]:
         """The weights as floats, even where the prices overflow one."""
         unit = Constant(1, self.size)
-        weights: Sequence[float] = replace(self._model, passing=unit, failing=unit).weighted_pricing.weights
+        weights: Sequence[float] = replace(
+            self._model, passing=unit, failing=unit, max_fails=None
+        ).weighted_pricing.weights
         return weights
 
     @cached_property

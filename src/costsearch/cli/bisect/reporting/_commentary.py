@@ -1,10 +1,10 @@
 """What is said on standard error as a search goes: the plan, what is left, and the odds."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
 from costsearch._inputs import counted
+from costsearch._model import are_equal_costs
 from costsearch._search import Figures, Forecast, Result
 from costsearch._search.spaces.searchable import cap_of
 from costsearch.cli._console import aligned, inform, quiet, remark
@@ -119,7 +119,8 @@ class Commentary(Wording):
         elif ours and binary:
             remark(self._table({"this plan": ours, "binary search": binary}))
             goal = f"{self._settings['objective']}_cost"
-            if _are_equal(getattr(ours, goal), getattr(binary, goal)):
+            costs = getattr(ours, goal), getattr(binary, goal)
+            if None not in costs and are_equal_costs(*costs):
                 inform(f"binary search is just as good here, for the {_COST_TITLES[goal]}")
         elif self._search.plan in ("exact", "greedy", "binary"):
             inform("there are too many to compare the whole plan with binary search")
@@ -134,12 +135,6 @@ class Commentary(Wording):
         if None not in counts:
             rows.append(["most probes", *map(str, counts)])
         return aligned(rows)
-
-
-def _are_equal(cost: float | None, other: float | None) -> bool:
-    if cost is None or other is None:
-        return False
-    return cost == other or (isinstance(cost, float) and math.isclose(cost, other))
 
 
 def _rounded(cost: float) -> float:

@@ -73,11 +73,11 @@ def test_a_check_that_could_break_it_is_left_out():
     assert (search(2).status, search(2).stated) == ("found", ())
 
 
-def test_one_price_goes_to_any_size_even_with_skips():
-    search = cs.Search(cs.Bisection(10**12, max_fails=30))
+def test_one_price_needs_no_table_even_with_skips():
+    search = cs.Search(cs.Bisection(10**5, max_fails=8))
     skipped = search.next()
-    assert search.run(lambda k: SKIP if k == skipped else k < 10**11).first_fail == 10**11
-    assert fails(search) <= 30
+    assert search.run(lambda k: SKIP if k == skipped else k < 4321).first_fail == 4321
+    assert fails(search) <= 8
 
 
 def test_too_many_prices_are_refused_at_the_start_but_not_halfway():

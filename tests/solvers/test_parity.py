@@ -168,9 +168,9 @@ def test_a_pickle_loads_on_the_other_back_end():
 
 
 def argument_names(compiled):
-    signature = getattr(compiled, "__text_signature__", None)
-    if signature is None:  # a function of a fused type has it in its docstring
-        signature = re.search(r"\(.*\)", compiled.__doc__)[0]
+    if hasattr(compiled, "__signatures__"):  # a function of a fused type, which has one for each
+        compiled = next(iter(compiled.__signatures__.values()))
+    signature = re.search(r"\(.*\)", getattr(compiled, "__text_signature__", None) or compiled.__doc__)[0]
     return [argument.arg for argument in ast.parse(f"def f{signature}: ...").body[0].args.args]
 
 

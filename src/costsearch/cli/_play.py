@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from costsearch._inputs import show
+from costsearch._kernels import LARGEST_CLASSIC
 from costsearch._model import are_equal_costs, length
 from costsearch._problem import Game
 from costsearch._render._words import number
@@ -45,6 +46,8 @@ def add_parser(commands: Any) -> None:
 
 def _run(args: argparse.Namespace) -> int:
     n = read_n(args.n)
+    if n > LARGEST_CLASSIC and value_of(args.cost) is None:
+        raise ValueError(f"the classic game is solved up to 10**17, not {show(n)}; use a smaller N")
     secret = None if args.adversary else random.Random(args.seed).randint(1, n)
     if args.secret is not None:
         secret = _read_number(args.secret, n, "--secret")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from costsearch._choosers import Capped, Chooser, Span
-from costsearch._errors import MOST_EXPLICIT, TooLargeError
+from costsearch._errors import TooLargeError
 from costsearch._methods import Limits, Meter
 from costsearch._model import Constant
 from costsearch._problem import Bisection, bisection_of, model_of
@@ -111,10 +111,7 @@ class CappedPlanner(ReliablePlanner):
         places = open_runs(range(gaps.stage.nodes.size), gaps.closed)
         nodes = gaps.stage.nodes.at(places)
         even = Constant(1, nodes.size + 1)
-        is_listable = nodes.size <= MOST_EXPLICIT
-        is_weighed = self._objective.is_weighted and (is_listable or not gaps.closed)
-
-        if is_weighed and (plan := self._optimal(gaps.stage.menu(places))):
+        if self._objective.is_weighted and (plan := self._optimal(gaps.stage.menu(places))):
             plan.kind = "exact"
             return plan
         if plan := self._optimal(Menu(nodes, *gaps.stage.price(nodes), even)):

@@ -185,5 +185,5 @@ def _greedy_rival(model: Model) -> tuple[Chooser, float]:
     guesses = array("i", [guess])
     for side in (lower, higher):
         if side.size:
-            guesses += Midpoint().guesses(model, side)
+            guesses.extend(Midpoint().guesses(model, side))
     return Listed(guesses), 1

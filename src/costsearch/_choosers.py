@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from costsearch import _by_size, _kernels
 from costsearch._depths import CappedTree
 from costsearch._errors import check_explicit
-from costsearch._kernels import Guesses, Numbers
+from costsearch._kernels import Guesses, Numbers, Report
 from costsearch._model import Model, finite, length
 
 _PYTHON_MICROSECONDS_PER_GUESS = 20
-_NO_STEP_LIMIT = 1 << 62
+_NO_LIMIT = 1 << 62
 
 
 class Span(NamedTuple):
@@ -314,8 +314,77 @@ class Rising(Chooser):
         ends = self._ends(span)
         if ends in self.known:
             return self.known[ends]
-        cost, guess, _, _ = self.kernel.best(self.prices, model.free_hit, ends, None, _NO_STEP_LIMIT)
+        cost, guess, _, _ = self.kernel.best(self.prices, model.free_hit, ends, None, _NO_LIMIT)
         return cost, guess
+
+
+class TopDown(Chooser):
+    """For smooth integer prices. Each range is solved when it is first asked for."""
+
+    MOST_SHORT = 64  # the kernel has a table for up to this many candidates
+
+    def __init__(self, most_records: int) -> None:
+        self._most_records = most_records
+        self._known: dict[tuple[int, int], tuple[int, int]] = {}  # the cost and the guess of a range
+        self._hints: dict[tuple[int, int], int] = {}  # what its parent left for it
+        self._solver: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_solver": None}
+
+    def lift_limit(self) -> None:
+        """Once the whole range is solved. Its parts need about as much, and a strategy must not fail later."""
+        self._most_records = _NO_LIMIT
+
+    def split(self, model: Model, span: Span) -> Split:
+        cost, guess = self.solve(model, span)
+        split = _split(span, guess)
+        for side, price in ((split.lower, model.failing[guess]), (split.higher, model.passing[guess])):
+            if side.size > self.MOST_SHORT:
+                self._hints[side.lo, side.hi] = cost - price
+        return split
+
+    def worst_cost(self, model: Model, span: Span) -> int:
+        return self.solve(model, span)[0]
+
+    def solve(
+        self, model: Model, span: Span, most_steps: int = _NO_LIMIT, report: Report = None
+    ) -> tuple[int, int]:
+        """The cost and the guess. Raises OutOfSteps or OverMemoryLimit."""
+        ends = span.lo, span.hi
+        if span.size <= self.MOST_SHORT:
+            cost, guesses = self._kernel(model).short_tree(*ends)
+            return cost, guesses[0]
+        if ends not in self._known:
+            allowance = most_steps, self._most_records
+            cost, guess, _ = self._kernel(model).best(*ends, self._hints.get(ends), allowance, report)
+            self._known[ends] = cost, guess
+        return self._known[ends]
+
+    def _guesses(self, model: Model, span: Span) -> Guesses:
+        _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_GUESS * self.MOST_SHORT * span.size)
+        guesses = array("i")
+        waiting = [span]
+        while waiting:
+            span = waiting.pop()
+            if span.size <= self.MOST_SHORT:
+                guesses.extend(self._kernel(model).short_tree(span.lo, span.hi)[1])
+            else:
+                split = self.split(model, span)
+                guesses.append(split.guess)
+                waiting += split.sides_to_do()
+        return guesses
+
+    def _kernel(self, model: Model) -> Any:
+        if self._solver is None:
+            pricing = model.pricing(topdown_typecode(model))
+            self._solver = _kernels.twins_for(pricing.passing).topdown.Solver(pricing)
+        return self._solver
+
+
+def topdown_typecode(model: Model) -> str | None:
+    """With room for a budget, and a stride as large."""
+    return model.typecode(2 * model.dearest * (model.n.bit_length() + 2))
 
 
 class Greedy(Chooser):

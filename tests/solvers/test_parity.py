@@ -8,7 +8,7 @@ import re
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from support import FAMILIES, MODELS, frontier_by_blocks, on_both, prices, using
+from support import ROOT, FAMILIES, MODELS, frontier_by_blocks, on_both, prices, using
 
 import costsearch as cs
 from costsearch import _kernels
@@ -167,11 +167,12 @@ def test_a_pickle_loads_on_the_other_back_end():
         assert from_compiled == describe(pickle.loads(made[1]))
 
 
-def argument_names(compiled):
-    if hasattr(compiled, "__signatures__"):  # a function of a fused type, which has one for each
-        compiled = next(iter(compiled.__signatures__.values()))
-    signature = re.search(r"\(.*\)", getattr(compiled, "__text_signature__", None) or compiled.__doc__)[0]
-    return [argument.arg for argument in ast.parse(f"def f{signature}: ...").body[0].args.args]
+def argument_names(module, name):
+    """From its source, since a function of a fused type has no signature of its own."""
+    source = (ROOT / "src/costsearch/_kernels/compiled" / f"{module}.pyx").read_text("utf-8")
+    parameters = re.search(rf"^def {name}\((.*?)\):$", source, re.MULTILINE | re.DOTALL)[1]
+    plain = re.sub(r"\[.*?\]| not None", "", parameters)
+    return [parameter.split("=")[0].split()[-1] for parameter in plain.split(",") if parameter.strip()]
 
 
 @pytest.mark.parametrize("name", python_kernels.__all__)
@@ -179,7 +180,7 @@ def test_twins_have_the_same_signatures(name):
     twin = getattr(python_kernels, name)
     for function_name, function in inspect.getmembers(twin, inspect.isfunction):
         if function.__module__ == twin.__name__ and not function_name.startswith("_"):
-            names = argument_names(getattr(getattr(_kernels.twins, name), function_name))
+            names = argument_names(name, function_name)
             shared = [argument for argument in names if argument != "vector_path"]
             assert shared == list(inspect.signature(function).parameters)
 

@@ -10,6 +10,7 @@ import sys
 from costsearch._kernels._buffers import (
     Guesses,
     Numbers,
+    OutOfSteps,
     OverMemoryLimit,
     Report,
     bytes_of,
@@ -22,6 +23,7 @@ from costsearch._kernels._buffers import (
 __all__ = [
     "Guesses",
     "Numbers",
+    "OutOfSteps",
     "OverMemoryLimit",
     "Report",
     "bytes_of",

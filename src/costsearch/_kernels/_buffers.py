@@ -69,3 +69,7 @@ def typecode_of(buffer: Numbers) -> str:
 
 class OverMemoryLimit(Exception):
     """A kernel whose need is not known beforehand has reached its limit."""
+
+
+class OutOfSteps(Exception):
+    """A kernel has taken as many steps as it was allowed."""

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 from costsearch._errors import Argument, worded
 from costsearch._inputs import read_choice
 from costsearch._kernels import Numbers, Report
-from costsearch._methods import auto, capped, classic, expected, frontier, interval, recurrence, rising
+from costsearch._methods import auto, capped, classic, expected, frontier, interval, recurrence, rising, topdown
 from costsearch._methods._base import Attempt, Limits, Solution, Solve, first_solution
 from costsearch._methods._progress import Meter, Progress, metered, progress_bar
 from costsearch._model import Model
@@ -19,7 +19,7 @@ from costsearch._types import ObjectiveName
 
 __all__ = ["Limits", "Meter", "Progress", "Solution", "metered", "progress_bar"]
 
-MethodName: TypeAlias = Literal["auto", "interval", "frontier", "classic", "rising", "recurrence"]
+MethodName: TypeAlias = Literal["auto", "interval", "frontier", "classic", "rising", "recurrence", "topdown", "merge", "sparse"]
 METHOD_NAMES: tuple[MethodName, ...] = get_args(MethodName)
 
 
@@ -78,6 +78,7 @@ _WORST = Objective(
             "interval": interval.solve,
             "classic": classic.solve,
             "rising": rising.solve,
+            "topdown": topdown.solve,
             "frontier": frontier.solve,
         },
         auto.WORST,

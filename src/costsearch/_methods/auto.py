@@ -13,6 +13,7 @@ from costsearch._methods import (
     interval,
     recurrence,
     rising,
+    topdown,
     uniform,
 )
 from costsearch._methods._base import Attempt
@@ -23,6 +24,7 @@ WORST: tuple[Attempt, ...] = (
     uniform.attempt,  # flat prices
     recurrence.WORST.attempt,  # a handful of candidates
     rising.attempt,  # one price that never falls, or never rises
+    topdown.attempt,  # smooth integer prices
     frontier.attempt,  # irregular prices
     interval.attempt,  # anything: the whole table
 )

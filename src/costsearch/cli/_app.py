@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from costsearch import _kernels
 from costsearch._version import VERSION
-from costsearch.cli import _play, _solve, _table, _tree, bisect
+from costsearch.cli import _play, _solve, _table, _tree, bisect, check
 from costsearch.cli._console import PIPE_CLOSED, Parser, is_closed_pipe, note, standard_streams
 from costsearch.cli._errors import describe_error
 
 # Each has add_parser(commands), which sets the default `run` to a function from arguments to exit status.
-_COMMANDS = (_solve, _tree, _table, _play, bisect)
+_COMMANDS = (_solve, _tree, _table, _play, check, bisect)
 _BAD_INPUT = 2
 _INTERRUPTED = 130
 

@@ -15,6 +15,7 @@ __all__ = [
     "interval_scans",
     "recurrence",
     "rising",
+    "topdown",
     "walk",
 ]
 
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
         interval_scans,
         recurrence,
         rising,
+        topdown,
         walk,
     )
 else:  # each loads on first use

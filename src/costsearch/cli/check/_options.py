@@ -6,10 +6,9 @@ from typing import Any
 
 from costsearch._inputs import show
 from costsearch.cli._problems import read_n
-from costsearch.cli.bisect._options import _read_seconds as read_seconds
+from costsearch.cli._values import read_seconds
 from costsearch.cli.check._compare import compare
 from costsearch.cli.check._program import ask_program
-from costsearch.cli.check._python_file import PythonFile
 
 _USAGE = """%(prog)s FILE.py [--up-to N] [--timeout TIME]
        %(prog)s [--up-to N] [--timeout TIME] -- COMMAND [ARGUMENT ...]"""
@@ -46,7 +45,7 @@ def _run(parser: argparse.ArgumentParser, args: argparse.Namespace) -> int:
         parser.error("name a Python file, or a command after --")
     first_word, *later_words = args.words
     if first_word == "--":
-        return compare(partial(ask_program, later_words, args.timeout), read_n(args.up_to))
+        return compare(partial(ask_program, later_words, args.timeout), _last_n(args))
 
     if not first_word.lower().endswith(".py"):
         raise ValueError(
@@ -55,6 +54,16 @@ def _run(parser: argparse.ArgumentParser, args: argparse.Namespace) -> int:
     parser.parse_args(later_words, namespace=args)  # options may follow the file
     if args.words:
         parser.error(f"give one Python file or one command, not also {show(' '.join(args.words))}")
-    last_n = read_n(args.up_to)
+    last_n = _last_n(args)
+
+    from costsearch.cli.check._python_file import PythonFile  # no other command needs multiprocessing
+
     with PythonFile(first_word, args.timeout) as solution:
         return compare(solution.ask, last_n)
+
+
+def _last_n(args: argparse.Namespace) -> int:
+    try:
+        return read_n(args.up_to)
+    except ValueError as error:
+        raise ValueError(f"--up-to: {error}") from None

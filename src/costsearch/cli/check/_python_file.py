@@ -7,6 +7,7 @@ from types import TracebackType
 from costsearch._inputs import show
 from costsearch.cli.check._base import NoAnswerError, too_slow
 from costsearch.cli.check._host import serve
+from costsearch.cli.costfile import read_text
 
 _LONGEST_WAIT_SECONDS = 10**6  # a longer one overflows the system's timer
 
@@ -17,7 +18,7 @@ class PythonFile:
     def __init__(self, path: str, timeout: float) -> None:
         self._path = path
         self._timeout = timeout
-        source = Path(path).read_text(encoding="utf-8-sig")
+        source = _read_source(path)
         context = multiprocessing.get_context("spawn")
         self._pipe, self._hosts_end = context.Pipe()
         self._host = context.Process(target=serve, args=(path, source, self._hosts_end), daemon=True)
@@ -61,3 +62,13 @@ class PythonFile:
         self._host.kill()
         self._host.join()
         self._pipe.close()
+
+
+def _read_source(path: str) -> str:
+    try:
+        with open(path, "rb") as stream:
+            return read_text(stream, encoding=None).content
+    except OSError as error:
+        raise ValueError(f"{show(path)}: {error.strerror or error}") from None
+    except ValueError:
+        raise ValueError(f"{show(path)} cannot be read as text; save it as UTF-8") from None

@@ -7,7 +7,7 @@ _ending     ends it with all its children; and holds back the signals that would
 
 from costsearch.cli.process._ending import POLL_SECONDS, SIGNALLED, signals_noted
 from costsearch.cli.process._output import Output
-from costsearch.cli.process._running import Exit, Launch, capture_program, run_program
+from costsearch.cli.process._running import Exit, Launch, capture_program, describe_exit, run_program
 
 __all__ = [
     "POLL_SECONDS",
@@ -16,6 +16,7 @@ __all__ = [
     "Launch",
     "Output",
     "capture_program",
+    "describe_exit",
     "run_program",
     "signals_noted",
 ]

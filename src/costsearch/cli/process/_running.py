@@ -36,6 +36,12 @@ class Exit(NamedTuple):
     seconds: float
 
 
+def describe_exit(status: int) -> str:
+    if status < 0:
+        return f"was killed by signal {-status}"
+    return f"exited with status {status}"
+
+
 def run_program(launch: Launch, output: Output, halt: threading.Event) -> Exit:
     """Raises OSError if it cannot be started. Another thread may set `halt`, to end it."""
     process = _start(launch, output)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from costsearch._render._words import number
 from costsearch._search import SKIP
 from costsearch.cli.bisect.probing._metric import Gauge, Quantity
-from costsearch.cli.process import SIGNALLED, Exit
+from costsearch.cli.process import SIGNALLED, Exit, describe_exit
 
 VERDICTS: dict[str, Any] = {"pass": True, "fail": False, "skip": SKIP}
 STOP = "stop"
@@ -145,9 +145,3 @@ class Judge:
 def code_of(status: int) -> int:
     """As a shell reports it."""
     return SIGNALLED - status if status < 0 else status
-
-
-def describe_exit(status: int) -> str:
-    if status < 0:
-        return f"was killed by signal {-status}"
-    return f"exited with status {status}"

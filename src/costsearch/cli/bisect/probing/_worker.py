@@ -8,9 +8,9 @@ from costsearch._inputs import show
 from costsearch.cli._console import quiet
 from costsearch.cli._errors import describe_error
 from costsearch.cli.bisect.probing._command import Command, with_variables
-from costsearch.cli.bisect.probing._judge import READ, SKIP_STATUS, STOP, Judge, Outcome, describe_exit
+from costsearch.cli.bisect.probing._judge import READ, SKIP_STATUS, STOP, Judge, Outcome
 from costsearch.cli.bisect.workspaces import Workspace
-from costsearch.cli.process import Exit, Launch, Output, run_program
+from costsearch.cli.process import Exit, Launch, Output, describe_exit, run_program
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,3 @@
+from costsearch._kernels.python.topdown import Solver
+
+__all__ = ["Solver"]

@@ -1,0 +1,69 @@
+"""The least worst cost for smooth integer prices, with no table. docs/methods/topdown.md has the proof."""
+
+from contextlib import suppress
+
+from costsearch import _kernels
+from costsearch._choosers import Span, TopDown, topdown_typecode
+from costsearch._errors import MOST_EXPLICIT, TooLargeError, check_explicit, check_memory, out_of_memory
+from costsearch._methods import interval
+from costsearch._methods._base import NO_LIMIT, Limits, Solution
+from costsearch._methods._progress import Meter
+from costsearch._model import Model, turns_and_changes
+
+# Both twins are held to what the Python one needs, so that memory decides nothing between them.
+_BYTES_PER_CANDIDATE = 30
+_BYTES_PER_RECORD = 250
+_PYTHON_MICROSECONDS_PER_CANDIDATE = 100
+
+# What "auto" takes for smooth: prices that change often, and seldom turn from rising to falling or back.
+_LEAST_CANDIDATES = 1500
+_MOST_TURNS = 40
+_LEAST_CHANGES_PER_RUN = 16
+# A step takes about as long as this many cells of the table. It may have this share of the table's time.
+_CELLS_PER_STEP = 25
+_SHARE_OF_TABLE = 0.2
+_MOST_STEPS_PER_CANDIDATE = 300
+
+
+def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
+    if isinstance(model.zero, float):
+        raise ValueError("method 'topdown' solves only integer costs; use method='auto'")
+    check_explicit(model.n, "the top-down method", "use fewer")
+    return _search(model, limits, meter, NO_LIMIT)
+
+
+def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
+    if isinstance(model.zero, float) or not _LEAST_CANDIDATES <= model.n <= MOST_EXPLICIT:
+        return None
+    if not _is_smooth(model):
+        return None
+    most_cells = interval.table_work(model) * _SHARE_OF_TABLE
+    if limits.in_a_hurry:
+        most_cells = min(most_cells, interval.quick_work(model))
+    most_steps = min(int(most_cells) // _CELLS_PER_STEP, _MOST_STEPS_PER_CANDIDATE * model.n)
+    with suppress(_kernels.OutOfSteps, TooLargeError):
+        return _search(model, limits, Meter(meter.stage(0.5)), most_steps)
+    return None
+
+
+def _is_smooth(model: Model) -> bool:
+    columns = (model.passing,) if model.has_one_price else (model.passing, model.failing)
+    counts = [turns_and_changes(column, _MOST_TURNS) for column in columns]
+    turns = max(turns for turns, _ in counts)
+    changes = max(changes for _, changes in counts)
+    return turns <= _MOST_TURNS and changes >= _LEAST_CHANGES_PER_RUN * (turns + 1)
+
+
+def _search(model: Model, limits: Limits, meter: Meter, most_steps: int) -> Solution:
+    subject = f"the top-down method for {model.n:,} prices"
+    way_out = "use fewer candidates"
+    fixed = model.price_bytes(topdown_typecode(model)) + _BYTES_PER_CANDIDATE * model.n
+    check_memory(fixed, limits.memory, subject, way_out)
+    _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_CANDIDATE * model.n)
+    chooser = TopDown(most_records=min(limits.memory - fixed, NO_LIMIT) // _BYTES_PER_RECORD)
+    try:
+        cost, _ = chooser.solve(model, Span(0, model.n), most_steps, meter.stage())
+    except _kernels.OverMemoryLimit:
+        raise out_of_memory(f"{subject} needs more memory", limits.memory, way_out) from None
+    chooser.lift_limit()
+    return Solution(chooser, cost)

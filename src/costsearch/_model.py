@@ -168,8 +168,7 @@ class Model:
             mean = _scale(self.weights.value, shift)
             weights = array("d", [mean]) * self.n
         else:
-            scale = math.ldexp if isinstance(self.weights, array) else _scale
-            weights = array("d", map(scale, self.weights, repeat(shift)))
+            weights = _scaled(self.weights, shift)
             mean = math.fsum(weights) / self.n
         if self.open_ended:
             weights.append(mean if self.none_weight is None else _scale(self.none_weight, shift))
@@ -222,6 +221,16 @@ def largest(column: Column) -> float:
     return most
 
 
+def smallest_positive(column: Column) -> float:
+    """0 if there is none."""
+    if isinstance(column, array):
+        return _kernels.twins.columns.smallest_positive(column)
+    if isinstance(column, Constant | range):
+        column = [*column[:2], *column[-2:]]
+    least: float = min(filter(None, column), default=0)
+    return least
+
+
 def turns_and_changes(column: Column, most_turns: int) -> tuple[int, int]:
     """How often it turns between rising and falling, and how often it changes. It stops past `most_turns`."""
     if isinstance(column, Constant):
@@ -272,6 +281,12 @@ def _is_flat(column: Column, typecode: str | None) -> bool:
 
 def exponent(number: float) -> int:
     return number.bit_length() if isinstance(number, int) else math.frexp(number)[1]
+
+
+def _scaled(column: Column, shift: int) -> "array[float]":
+    if isinstance(column, array):
+        return _kernels.twins.columns.scaled(column, shift)
+    return array("d", map(_scale, column, repeat(shift)))
 
 
 def _scale(number: float, shift: int) -> float:

@@ -1,8 +1,8 @@
 """Finds prices and weights that together span more than a float does, so that no expected cost is misread."""
 
-from itertools import accumulate, chain
+from itertools import accumulate
 
-from costsearch._model import Model, exponent, finite
+from costsearch._model import Model, exponent, finite, smallest_positive
 
 # A weight under 2 to this power of the largest may count as 0.
 _NEGLIGIBLE_EXPONENT = -1900
@@ -20,12 +20,14 @@ def underflows(model: Model) -> bool:
         scaled = max(negligible, exponent(weight)) + model.weight_shift
         return bool(price and weight) and scaled + min(0, exponent(price)) < _LEAST_EXPONENT
 
-    weights: list[float] = list(model.weights)
-    if model.open_ended:  # the heaviest stands for their mean, which is at least 1/n of it
-        weights.append(model.heaviest if model.none_weight is None else model.none_weight)
-    cheapest = min(filter(None, chain(model.passing, model.failing)), default=0)
-    if not is_too_small(cheapest, min(filter(None, weights))):
+    # The heaviest stands for the weights' mean, which is at least 1/n of it.
+    none_weight = model.heaviest if model.none_weight is None else model.none_weight
+    last_weights = [none_weight] if model.open_ended else []
+    cheapest = smallest_positive([smallest_positive(model.passing), smallest_positive(model.failing)])
+    lightest = smallest_positive([smallest_positive(model.weights), *last_weights])
+    if not is_too_small(cheapest, lightest):
         return False
+    weights = [*model.weights, *last_weights]
     # The least that a price is paid on is the nearest weight on its side that is not 0.
     below = list(accumulate(weights, _latest, initial=0.0))
     above = list(accumulate(reversed(weights[1:]), _latest))[::-1]

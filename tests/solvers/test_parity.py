@@ -1,6 +1,5 @@
 """The two back ends give the same values, guesses and errors, short of a memory limit."""
 
-import ast
 import inspect
 import pickle
 import re
@@ -8,10 +7,9 @@ import re
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from support import ROOT, FAMILIES, MODELS, frontier_by_blocks, on_both, prices, using
+from support import FAMILIES, MODELS, ROOT, frontier_by_blocks, on_both, prices, using
 
 import costsearch as cs
-from costsearch import _kernels
 from costsearch._kernels import python as python_kernels
 from costsearch._table import rows_of
 

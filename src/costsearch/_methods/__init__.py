@@ -11,7 +11,19 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 from costsearch._errors import Argument, worded
 from costsearch._inputs import read_choice
 from costsearch._kernels import Numbers, Report
-from costsearch._methods import auto, capped, classic, expected, frontier, interval, recurrence, rising, topdown
+from costsearch._methods import (
+    auto,
+    capped,
+    classic,
+    expected,
+    frontier,
+    interval,
+    merge,
+    recurrence,
+    rising,
+    sparse,
+    topdown,
+)
 from costsearch._methods._base import Attempt, Limits, Solution, Solve, first_solution
 from costsearch._methods._progress import Meter, Progress, metered, progress_bar
 from costsearch._model import Model
@@ -19,7 +31,9 @@ from costsearch._types import ObjectiveName
 
 __all__ = ["Limits", "Meter", "Progress", "Solution", "metered", "progress_bar"]
 
-MethodName: TypeAlias = Literal["auto", "interval", "frontier", "classic", "rising", "recurrence", "topdown", "merge", "sparse"]
+MethodName: TypeAlias = Literal[
+    "auto", "interval", "frontier", "classic", "rising", "recurrence", "topdown", "merge", "sparse"
+]
 METHOD_NAMES: tuple[MethodName, ...] = get_args(MethodName)
 
 
@@ -97,6 +111,8 @@ _EXPECTED = Objective(
         {
             "recurrence": recurrence.EXPECTED.solve,
             "interval": expected.solve,
+            "merge": merge.solve,
+            "sparse": sparse.solve,
         },
         auto.EXPECTED,
     ),

@@ -11,8 +11,10 @@ from costsearch._methods import (
     expected,
     frontier,
     interval,
+    merge,
     recurrence,
     rising,
+    sparse,
     topdown,
     uniform,
 )
@@ -32,6 +34,8 @@ WORST: tuple[Attempt, ...] = (
 EXPECTED: tuple[Attempt, ...] = (
     alike.attempt,  # flat prices and equal weights
     recurrence.EXPECTED.attempt,  # a handful of candidates
+    merge.attempt,  # a bisection at one flat price
+    sparse.attempt,  # irregular prices
     expected.attempt,  # anything: the whole table
 )
 

@@ -2,11 +2,12 @@
 
 import math
 import os
+import sys
 
 from costsearch import _kernels
 from costsearch._choosers import Listed
 from costsearch._errors import MOST_EXPLICIT, check_memory
-from costsearch._kernels import Numbers, Report, cell_count, row_start, zeros
+from costsearch._kernels import Guesses, Numbers, Report, cell_count, row_start, zeros
 from costsearch._methods._base import Limits, Solution
 from costsearch._methods._progress import Meter
 from costsearch._model import Model, finite
@@ -27,7 +28,7 @@ def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
 def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
     if not limits.in_a_hurry:
         return solve(model, limits, meter)
-    if model.n > QUICK_CANDIDATES[_kernels.backend()] or underflows(model):
+    if not _is_quick(model) or underflows(model):
         return None
     cells = _fill(model, limits, QUICK_WORK[_kernels.backend()], meter.stage())
     return None if cells is None else _read_off(model, cells)
@@ -36,6 +37,26 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
 def fill_table(model: Model, limits: Limits, report: Report) -> Numbers:
     """Each range's least cost, weighted by `model.weighted_pricing`."""
     return _fill(model, limits, math.inf, report)
+
+
+def fits(model: Model, limits: Limits) -> bool:
+    """Whether the table would be tried, on either back end."""
+    return _python_bytes(model.n) <= limits.memory and not (limits.in_a_hurry and not _is_quick(model))
+
+
+def checked_solution(model: Model, guesses: Guesses) -> Solution:
+    """For a method that has no table in which to see that the mean overflows."""
+    if model.dearest * model.n > sys.float_info.max:
+        finite(_kernels.twins.walk.expected_cost(guesses, model.weighted_pricing))
+    return Solution(Listed(guesses))
+
+
+def _is_quick(model: Model) -> bool:
+    return model.n <= QUICK_CANDIDATES[_kernels.backend()]
+
+
+def _python_bytes(n: int) -> int:
+    return n * (8 * n + 640)  # E and B, and 64 rows of A
 
 
 def _fill(model: Model, limits: Limits, most_work: float, report: Report) -> Numbers | None:
@@ -56,7 +77,7 @@ def _fill(model: Model, limits: Limits, most_work: float, report: Report) -> Num
 
 def _bytes_needed(n: int, threads: int) -> int:
     if _kernels.backend() == "python":
-        return n * (8 * n + 640)  # E and B, and 64 rows of A
+        return _python_bytes(n)
     return n * (17 * n // 4 + 550 + 1100 * threads)  # E and its summaries, and 64 lines of A and B a thread
 
 

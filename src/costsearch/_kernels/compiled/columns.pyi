@@ -1,3 +1,11 @@
-from costsearch._kernels.python.columns import is_sorted, largest, smallest
+from costsearch._kernels.python.columns import (
+    bit_span,
+    is_sorted,
+    largest,
+    scaled,
+    smallest,
+    smallest_positive,
+    turns_and_changes,
+)
 
-__all__ = ["is_sorted", "largest", "smallest"]
+__all__ = ["bit_span", "is_sorted", "largest", "scaled", "smallest", "smallest_positive", "turns_and_changes"]

@@ -1,9 +1,12 @@
-"""The least, the greatest and the order of a buffer of 64-bit integers or doubles, each in one pass.
+"""Scans of a buffer of 64-bit integers or doubles, each in one pass.
 
 As with min() and max(), a later number wins only if it is strictly beyond, so NaN and -0.0 come out alike.
 """
 
+from libc.math cimport ldexp
 from libc.stdint cimport int64_t
+
+from costsearch._kernels.compiled.floats cimport BitSpan, find_bit_span
 
 from costsearch._kernels._buffers import typecode_of
 
@@ -44,3 +47,68 @@ def is_sorted(numbers not None, bint is_falling):
     if typecode_of(numbers) == "q":
         return keeps_order[int64_t](numbers, is_falling)
     return keeps_order[double](numbers, is_falling)
+
+
+cdef least_above_zero(const number_t[::1] numbers):
+    cdef number_t found = 0
+    cdef Py_ssize_t index
+    with nogil:
+        for index in range(numbers.shape[0]):
+            if numbers[index] > 0 and (numbers[index] < found or found == 0):
+                found = numbers[index]
+    return found
+
+
+def smallest_positive(numbers not None):
+    if typecode_of(numbers) == "q":
+        return least_above_zero[int64_t](numbers)
+    return least_above_zero[double](numbers)
+
+
+cdef void scale_into(const number_t[::1] numbers, int shift, double[::1] results) noexcept nogil:
+    cdef Py_ssize_t index
+    for index in range(numbers.shape[0]):
+        results[index] = ldexp(<double>numbers[index], shift)
+
+
+def scaled(numbers not None, int shift):
+    from array import array
+    results = array("d", [0.0]) * len(numbers)
+    if typecode_of(numbers) == "q":
+        scale_into[int64_t](numbers, shift, results)
+    else:
+        scale_into[double](numbers, shift, results)
+    return results
+
+
+def bit_span(const double[::1] numbers not None):
+    if not numbers.shape[0]:
+        raise ValueError("the buffer is empty")
+    cdef BitSpan span = find_bit_span(&numbers[0], numbers.shape[0])
+    return span.lo, span.hi
+
+
+cdef count_turns(const number_t[::1] numbers, Py_ssize_t most_turns):
+    cdef Py_ssize_t turns = 0
+    cdef Py_ssize_t changes = 0
+    cdef Py_ssize_t index
+    cdef bint was_rising = False
+    cdef bint is_rising
+    with nogil:
+        for index in range(1, numbers.shape[0]):
+            if numbers[index] == numbers[index - 1]:
+                continue
+            is_rising = numbers[index] > numbers[index - 1]
+            if changes and is_rising != was_rising:
+                turns += 1
+            changes += 1
+            was_rising = is_rising
+            if turns > most_turns:
+                break
+    return turns, changes
+
+
+def turns_and_changes(numbers not None, Py_ssize_t most_turns):
+    if typecode_of(numbers) == "q":
+        return count_turns[int64_t](numbers, most_turns)
+    return count_turns[double](numbers, most_turns)

@@ -4,13 +4,14 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from libc.stdlib cimport calloc, free
 
 from costsearch._kernels.compiled.arena cimport refuse
+from costsearch._kernels.compiled.stacks cimport Stack, push
 from costsearch._kernels.compiled.support cimport highest_bit
 from costsearch._kernels.compiled.topdown_extremes cimport Extremes, Prices, extremes_of, is_monotone
 from costsearch._kernels.compiled.topdown_flat cimport Flat, Rules, flat_lower_size, last_price, widest
 from costsearch._kernels.compiled.topdown_sweeps cimport (
     Sweeper, aim, first_guess, free_sweeper, sweep_until_sure,
 )
-from costsearch._kernels.compiled.topdown_work cimport Stack, Work, hold, push, spend
+from costsearch._kernels.compiled.topdown_work cimport Work, hold, spend
 
 cdef enum:
     OPEN = -1  # in place of an answer

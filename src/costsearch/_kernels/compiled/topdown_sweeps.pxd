@@ -4,9 +4,10 @@ from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
+from costsearch._kernels.compiled.stacks cimport Stack, push, resize
 from costsearch._kernels.compiled.topdown_extremes cimport Prices
 from costsearch._kernels.compiled.topdown_flat cimport Flat, Rules, last_price, widest
-from costsearch._kernels.compiled.topdown_work cimport Stack, Work, hold, push, resize, spend
+from costsearch._kernels.compiled.topdown_work cimport Work, hold, spend
 
 cdef enum:
     NO_SIDES = 0  # the root is nobody's side

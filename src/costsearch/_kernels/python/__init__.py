@@ -13,8 +13,10 @@ __all__ = [
     "interval",
     "interval_queues",
     "interval_scans",
+    "merge",
     "recurrence",
     "rising",
+    "sparse",
     "topdown",
     "walk",
 ]
@@ -31,8 +33,10 @@ if TYPE_CHECKING:
         interval,
         interval_queues,
         interval_scans,
+        merge,
         recurrence,
         rising,
+        sparse,
         topdown,
         walk,
     )

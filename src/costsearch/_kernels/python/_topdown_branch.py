@@ -65,7 +65,9 @@ class Brancher:
         answer = self._flat_answer(extremes, hi - lo, budget)
         if answer is not None:
             if answer <= budget:
-                self.guess = lo + self._rules.lower_size(extremes.most_passing, extremes.most_failing, answer, hi - lo)
+                self.guess = lo + self._rules.lower_size(
+                    extremes.most_passing, extremes.most_failing, answer, hi - lo
+                )
             return answer
         if not extremes.is_monotone:
             return run(self._branch(lo, hi, extremes.cheapest, budget))

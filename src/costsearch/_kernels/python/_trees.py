@@ -21,6 +21,12 @@ def from_middle(lo: int, hi: int) -> Iterator[int]:
             yield centre - distance
 
 
+def rank_from_middle(lo: int, hi: int, position: int) -> int:
+    """Its place in the order of `from_middle`."""
+    distance = position - middle(lo, hi)
+    return 2 * distance - 1 if distance > 0 else -2 * distance
+
+
 def grow(lo: int, hi: int, choose: Callable[[int, int], int]) -> Guesses:
     """The tree for [lo, hi). `choose` is given each range of two or more candidates, in preorder."""
     guesses = array("i")

@@ -1,6 +1,8 @@
 """Scans of a buffer of 64-bit numbers, which is not empty. Every explicit price passes through here."""
 
-from itertools import islice
+from array import array
+from itertools import islice, pairwise, repeat
+from math import frexp, ldexp
 from operator import ge, le
 
 from costsearch._kernels._buffers import Numbers
@@ -18,3 +20,45 @@ def largest(numbers: Numbers) -> float:
 
 def is_sorted(numbers: Numbers, is_falling: bool) -> bool:
     return all(map(ge if is_falling else le, numbers, islice(numbers, 1, None)))
+
+
+def smallest_positive(numbers: Numbers) -> float:
+    """0 if there is none."""
+    least: float = min(filter(None, numbers), default=numbers[0])
+    return least
+
+
+def scaled(numbers: Numbers, shift: int) -> "array[float]":
+    """Each number as a float, times 2 to the power `shift`. The caller sees that none overflows."""
+    return array("d", map(ldexp, numbers, repeat(shift)))
+
+
+def bit_span(numbers: Numbers) -> tuple[int, int]:
+    """The exponents [lo, hi) that the binary digits of these floats take up, or [0, 1) if all are 0."""
+    if not any(numbers):
+        return 0, 1
+    return min(map(_lowest_exponent, filter(None, numbers))), frexp(max(numbers))[1]
+
+
+def turns_and_changes(numbers: Numbers, most_turns: int) -> tuple[int, int]:
+    """How often they turn between rising and falling, and how often they change. It stops past `most_turns`."""
+    turns = 0
+    changes = 0
+    was_rising = False
+    for earlier, later in pairwise(numbers):
+        if later == earlier:
+            continue
+        is_rising = later > earlier
+        if changes and is_rising != was_rising:
+            turns += 1
+        changes += 1
+        was_rising = is_rising
+        if turns > most_turns:
+            break
+    return turns, changes
+
+
+def _lowest_exponent(number: float) -> int:
+    numerator, denominator = number.as_integer_ratio()
+    lowest_bit = numerator & -numerator
+    return lowest_bit.bit_length() - denominator.bit_length()

@@ -57,7 +57,9 @@ class Solver:
 
     def short_tree(self, lo: int, hi: int) -> tuple[int, Guesses]:
         """The least cost and the whole tree of up to 64 candidates, by the table."""
-        pricing = self._pricing._replace(passing=self._pricing.passing[lo:hi], failing=self._pricing.failing[lo:hi])
+        pricing = self._pricing._replace(
+            passing=self._pricing.passing[lo:hi], failing=self._pricing.failing[lo:hi]
+        )
         cells = [0] * cell_count(hi - lo)
         interval_scans.fill(pricing, cells, None)
         guesses = array("i", [lo + guess for guess in interval.tree(pricing, cells)])

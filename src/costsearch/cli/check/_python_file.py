@@ -1,7 +1,6 @@
 """A solution in a Python file. It runs in a process of its own, so that it can be stopped or can crash."""
 
 import multiprocessing
-from pathlib import Path
 from types import TracebackType
 
 from costsearch._inputs import show

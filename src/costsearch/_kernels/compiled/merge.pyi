@@ -1,0 +1,3 @@
+from costsearch._kernels.python.merge import tree
+
+__all__ = ["tree"]

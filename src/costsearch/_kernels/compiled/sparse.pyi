@@ -1,0 +1,3 @@
+from costsearch._kernels.python.sparse import solve
+
+__all__ = ["solve"]

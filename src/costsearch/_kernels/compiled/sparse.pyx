@@ -1,0 +1,214 @@
+"""The least expected cost by the recurrence, from the top down, trying only the guesses that could be best.
+
+Put a guess j on top of a tree whose root is k. Every outcome now pays for j, and those on the far side of j
+no longer pay for k. If that is a saving, k is not the best guess. Among irregular prices about three guesses
+of a range *survive*, whatever its size, so few ranges are ever met. docs/methods/sparse.md has the proof.
+
+The Python twin meets the same ranges, and counts the same work for each.
+"""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t
+from libc.stdlib cimport free
+from libc.string cimport memset
+
+from costsearch._kernels.compiled.arena cimport refuse
+from costsearch._kernels.compiled.pricing cimport WeightedPricing, lower_charge, read_weighted_pricing
+from costsearch._kernels.compiled.range_map cimport (
+    Entry, RangeMap, bytes_held, free_range_map, look_up, spread_out, store,
+)
+from costsearch._kernels.compiled.stacks cimport Stack, push, resize
+from costsearch._kernels.compiled.support cimport (
+    Growth, Pulse, beat, needs_guess, new_growth, new_pulse, nth_from_middle, place,
+)
+
+from costsearch._kernels._buffers import new_tree, zeros
+
+cdef double SLACK = 1 + 2.0**-40  # a tie on paper survives its rounding
+cdef double UNKNOWN = -1  # as a cost
+
+cdef enum:
+    WORK_PER_SURVIVOR = 10  # work is counted in candidates scanned
+    NANOSECONDS_PER_WORK = 3
+
+
+cdef struct Survivor:
+    double charge  # what the range's outcomes pay for it, times their weights
+    Py_ssize_t guess
+
+
+cdef struct Call:  # a range that is being solved
+    int32_t lo
+    int32_t hi
+    int32_t guess  # the best so far
+    double cost
+    double lower_cost  # of the survivor in hand, which is the last on the stack
+    Py_ssize_t survivors_before  # those from here on are its own
+
+
+cdef struct Search:
+    WeightedPricing pricing
+    double *above  # for the range in hand, the weight from each outcome on
+    RangeMap known
+    Stack calls
+    Stack survivors
+    int64_t work_left
+    int64_t most_survivors
+    int64_t most_memory
+    Pulse pulse
+
+
+cdef inline double lowered(double limit, double charge, double spared) noexcept nogil:
+    # The limit, given a guess that costs `charge` and spares this weight from paying another.
+    return min(limit, charge / spared * SLACK) if spared > 0 else limit
+
+
+cdef Py_ssize_t list_survivors(const WeightedPricing *pricing, Py_ssize_t lo, Py_ssize_t hi, double *above,
+                               Survivor *found) noexcept nogil:
+    # Puts them in `found`, from the last to the first, and returns their count. It is 0 if there is no weight.
+    cdef Py_ssize_t end = hi + 1 if pricing.open_ended else hi
+    cdef Py_ssize_t outcome, guess, index, first_spared
+    cdef double total = 0
+    above[end - lo] = 0
+    for outcome in range(end - 1, lo - 1, -1):
+        total += pricing.weights[outcome]
+        above[outcome - lo] = total
+    if total == 0:
+        return 0
+
+    # A guess is beaten by an earlier one if its failing price is over the limit.
+    cdef Py_ssize_t first = hi - lo  # the unbeaten ones are written backwards from the end of `found`
+    cdef double limit = INFINITY
+    cdef double below = 0
+    cdef double charge
+    for guess in range(lo, hi):
+        if pricing.failing[guess] <= limit:
+            charge = lower_charge(pricing, guess, below) + pricing.passing[guess] * above[guess + 1 - lo]
+            first -= 1
+            found[first] = Survivor(charge, guess)
+            limit = lowered(limit, charge, below + pricing.weights[guess])
+        below += pricing.weights[guess]
+
+    # And by a later one if its passing price is. In a game the later one's own outcome is spared too.
+    cdef Py_ssize_t count = 0
+    limit = INFINITY
+    for index in range(first, hi - lo):
+        guess = found[index].guess
+        if pricing.passing[guess] <= limit:
+            first_spared = guess + 1 if pricing.open_ended else guess
+            limit = lowered(limit, found[index].charge, above[first_spared - lo])
+            found[count] = found[index]
+            count += 1
+    return count
+
+
+cdef inline double known_cost(const Search *search, Py_ssize_t lo, Py_ssize_t hi) noexcept nogil:
+    cdef const WeightedPricing *pricing = &search.pricing
+    cdef const Entry *entry
+    if hi - lo > 1:
+        entry = look_up(&search.known, lo, hi)
+        return entry.cost if entry else UNKNOWN
+    if hi == lo:
+        return 0
+    cdef double above = pricing.weights[hi] if pricing.open_ended else 0
+    return lower_charge(pricing, lo, 0) + pricing.passing[lo] * above
+
+
+cdef int begin_call(Search *search, Py_ssize_t lo, Py_ssize_t hi) except -1 nogil:
+    # Returns whether the search is still within its limits on work.
+    cdef Py_ssize_t before = search.survivors.count
+    resize(&search.survivors, before + hi - lo, sizeof(Survivor))
+    cdef Survivor *found = <Survivor *>search.survivors.items + before
+    cdef Py_ssize_t count = list_survivors(&search.pricing, lo, hi, search.above, found)
+    search.survivors.count = before + count
+
+    cdef Call *call = <Call *>push(&search.calls, sizeof(Call))
+    call[0] = Call(<int32_t>lo, <int32_t>hi, <int32_t>nth_from_middle(lo, hi, 0), 0, UNKNOWN, before)
+    if count:
+        call.cost = INFINITY
+
+    cdef int64_t work = hi - lo + WORK_PER_SURVIVOR * count
+    search.work_left -= work
+    if search.work_left < 0 or count > search.most_survivors:
+        return False
+    cdef int64_t stacks = search.survivors.room * sizeof(Survivor) + search.calls.room * sizeof(Call)
+    if bytes_held(&search.known) + stacks > search.most_memory:
+        refuse(False)
+    beat(&search.pulse, NANOSECONDS_PER_WORK * work, <double>lo / search.pricing.n)
+    return True
+
+
+cdef inline Py_ssize_t rank_from_middle(const Call *call, Py_ssize_t guess) noexcept nogil:
+    cdef Py_ssize_t distance = guess - nth_from_middle(call.lo, call.hi, 0)
+    return 2 * distance - 1 if distance > 0 else -2 * distance
+
+
+cdef inline void consider(Call *call, Py_ssize_t guess, double cost) noexcept nogil:
+    # Of equal guesses it takes the one nearest the middle.
+    if cost < call.cost or (cost == call.cost and rank_from_middle(call, guess) < rank_from_middle(call, call.guess)):
+        call.cost = cost
+        call.guess = <int32_t>guess
+
+
+cdef int run(Search *search) except -1 nogil:
+    # Returns whether it finished within its limits on work.
+    cdef Call *call
+    cdef Survivor survivor
+    cdef double higher_cost
+    cdef bint may_go_on = search.pricing.n == 1 or begin_call(search, 0, search.pricing.n)
+    while may_go_on and search.calls.count:
+        call = <Call *>search.calls.items + search.calls.count - 1
+        if search.survivors.count == call.survivors_before:
+            store(&search.known, call.lo, call.hi, call.cost, call.guess)
+            search.calls.count -= 1
+            continue
+        survivor = (<Survivor *>search.survivors.items)[search.survivors.count - 1]
+        if call.lower_cost == UNKNOWN:
+            call.lower_cost = known_cost(search, call.lo, survivor.guess)
+        if call.lower_cost == UNKNOWN:
+            may_go_on = begin_call(search, call.lo, survivor.guess)
+            continue
+        higher_cost = known_cost(search, survivor.guess + 1, call.hi)
+        if higher_cost == UNKNOWN:
+            may_go_on = begin_call(search, survivor.guess + 1, call.hi)
+            continue
+        consider(call, survivor.guess, call.lower_cost + higher_cost + survivor.charge)
+        call.lower_cost = UNKNOWN
+        search.survivors.count -= 1
+    return may_go_on
+
+
+cdef void write_tree(const Search *search, int32_t *guesses) noexcept nogil:
+    # The parts of a range with no weight were never solved, and get binary search.
+    cdef Growth growth = new_growth(guesses, 0, search.pricing.n)
+    cdef const Entry *entry
+    while needs_guess(&growth):
+        entry = look_up(&search.known, growth.lo, growth.hi)
+        place(&growth, entry.guess if entry else nth_from_middle(growth.lo, growth.hi, 0))
+
+
+def solve(pricing, int64_t most_work, int64_t most_survivors, int64_t most_memory, report):
+    cdef Search search
+    memset(&search, 0, sizeof(search))
+    search.pricing = read_weighted_pricing(pricing)
+    search.work_left = most_work
+    search.most_survivors = most_survivors
+    search.most_memory = most_memory
+    search.pulse = new_pulse(report)
+    search.known.n = search.pricing.n
+    cdef double[::1] above = zeros("d", search.pricing.n + 2)
+    search.above = &above[0]
+    guesses = new_tree(search.pricing.n)
+    cdef int32_t[::1] slots = guesses
+    cdef bint is_finished
+    try:
+        with nogil:
+            spread_out(&search.known, 1)
+            is_finished = run(&search)
+            if is_finished:
+                write_tree(&search, &slots[0])
+    finally:
+        free_range_map(&search.known)
+        free(search.calls.items)
+        free(search.survivors.items)
+    return guesses if is_finished else None

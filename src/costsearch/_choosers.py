@@ -333,7 +333,7 @@ class TopDown(Chooser):
         return vars(self) | {"_solver": None}
 
     def lift_limit(self) -> None:
-        """Once the whole range is solved. Its parts need about as much, and a strategy must not fail later."""
+        """Once the whole range is solved. Its parts need about as much, and must not fail later."""
         self._most_records = _NO_LIMIT
 
     def split(self, model: Model, span: Span) -> Split:

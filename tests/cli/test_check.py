@@ -124,7 +124,7 @@ def test_the_first_wrong_answer_is_shown_beside_ours(check):
         ("max(cost(lo, g - 1), ", "(cost(lo, g - 1) + ", "paying for both replies"),
         ("range(lo, hi + 1)", "range(lo + 1, hi + 1)", "never guessing the lowest"),
         ("range(lo, hi + 1)", "range(lo + 1, hi)", "never guessing either end"),
-        ("cost(1, n)", "cost(0, n - 1)", "playing on 0..n-1"),
+        ("cost(1, n)", "cost(0, n - 1)", "stopping one short"),
         ("cost(1, n)", "cost(1, n - 1)", "stopping one short"),
         ("cost(1, n)", "cost(1, n + 1)", "going one too far"),
     ],

@@ -10,7 +10,7 @@ from libc.string cimport memset
 from costsearch._kernels.compiled.arena cimport Arena, allocate, allocate_zeros, free_arena, new_arena
 from costsearch._kernels.compiled.floats cimport BitSpan, Digits, digits_of, find_bit_span
 from costsearch._kernels.compiled.support cimport (
-    Growth, Pulse, beat, highest_bit, new_growth, new_pulse, nth_from_middle, place,
+    Growth, Pulse, beat, highest_bit, needs_guess, new_growth, new_pulse, nth_from_middle, place,
 )
 
 from costsearch._kernels._buffers import new_tree
@@ -220,9 +220,10 @@ cdef void write_tree(Row *row, const int32_t *starts, int32_t *depths, int32_t *
     cdef Growth stretch
     for leaf in range(row.leaf_count, 0, -1):
         slot -= starts[leaf + 1] - 1 - starts[leaf]
-        stretch = new_growth(guesses + slot, starts[leaf], starts[leaf + 1] - 1)
-        for _ in range(stretch.count):
-            place(&stretch, nth_from_middle(stretch.lo, stretch.hi, 0))
+        if starts[leaf + 1] - starts[leaf] > 1:
+            stretch = new_growth(guesses + slot, starts[leaf], starts[leaf + 1] - 1)
+            while needs_guess(&stretch):
+                place(&stretch, nth_from_middle(stretch.lo, stretch.hi, 0))
         while finished_count > 0 and depths[finished[finished_count - 1]] == depths[leaf]:
             finished_count -= 1
             slot -= 1

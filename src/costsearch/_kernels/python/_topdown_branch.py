@@ -1,4 +1,4 @@
-"""Branch and bound: decides a budget for any prices, by asking the same of the sides of whole blocks of guesses.
+"""Branch and bound: decides a budget for any prices, by asking the same of the sides of blocks of guesses.
 
 An *answer* within the budget is the cost of a real tree. One past it is no more than the least cost.
 """
@@ -124,7 +124,7 @@ class Brancher:
             is_pivot = False
 
     def _bound(self, lo: int, hi: int, block: range, budget: int) -> Call[_Bound]:
-        """Each guess of the block pays at least its least prices, and leaves at least what lies outside it."""
+        """Each of its guesses pays at least its least prices, and leaves at least what lies outside it."""
         self._work.spend(_STEPS_PER_BLOCK)
         guesses = self._prices.extremes(block.start, block.stop)
         lower = self._prices.extremes(lo, block.start)

@@ -1,4 +1,4 @@
-"""The least and greatest prices of any range, and whether they are in order, from a tree over groups of them."""
+"""The least and greatest prices of any range, and whether they are in order, from a tree of groups."""
 
 from functools import reduce
 from math import inf

@@ -123,7 +123,7 @@ class Sweeper:
         return node.start <= floor or self._can_rotate(floor, node.start - 1, hi, budget)
 
     def _can_rotate(self, floor: int, guess: int, hi: int, budget: int) -> bool:
-        """Whether any winning tree with this first guess, or a lower, can be turned into one with a higher."""
+        """Whether a winning tree with this first guess, or a lower, can be turned into one with a higher."""
         left = budget - self._failing(hi - 1)
         if guess >= hi - 1 or self._last_price(guess) > left:
             return False

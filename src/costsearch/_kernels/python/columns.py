@@ -41,7 +41,7 @@ def bit_span(numbers: Numbers) -> tuple[int, int]:
 
 
 def turns_and_changes(numbers: Numbers, most_turns: int) -> tuple[int, int]:
-    """How often they turn between rising and falling, and how often they change. It stops past `most_turns`."""
+    """How often they turn up or down, and how often they change. Stops past `most_turns`."""
     turns = 0
     changes = 0
     was_rising = False

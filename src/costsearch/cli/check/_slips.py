@@ -69,12 +69,9 @@ SLIPS = (
         "never guessing either end of a range. That leaves a range of two numbers with no guess.",
     ),
     Slip(
-        lambda n: solve(Game(range(n))).worst_cost,
-        "playing on 0..n-1. The numbers are 1..n, so the guess at index i costs i + 1.",
-    ),
-    Slip(
         lambda n: get_money_amount(n - 1) if n > 1 else 0,
-        "stopping one short. These are the answers for 1..n-1, but the range includes n.",
+        "stopping one short. These are the answers for 1..n-1, and for playing on 0..n-1, "
+        "but the numbers are 1..n.",
     ),
     Slip(
         lambda n: get_money_amount(n + 1),

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,11 +21,17 @@ _ENDING_SIGNALS = [
 
 
 @contextmanager
-def signals_noted() -> Iterator[list[int]]:
+def signals_noted(halt: threading.Event | None = None) -> Iterator[list[int]]:
     """Collects the signals that would end this process. An exception could strike before a child is known."""
     received: list[int] = []
+
+    def on_signal(number: int, frame: object) -> None:
+        received.append(number)
+        if halt:
+            halt.set()
+
     handlers = {
-        number: signal.signal(number, lambda number, _: received.append(number))
+        number: signal.signal(number, on_signal)
         for number in _ENDING_SIGNALS
         if signal.getsignal(number) != signal.SIG_IGN  # as under nohup
     }

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import IO, NamedTuple
 
 from costsearch._system import OWN_SESSION
-from costsearch.cli.process._ending import POLL_SECONDS, end_with_children
+from costsearch.cli.process._ending import POLL_SECONDS, end_with_children, signals_noted
 from costsearch.cli.process._output import Output, Reader
 
 _MOST_LINES_CAPTURED = 1000
@@ -66,7 +66,11 @@ def capture_program(launch: Launch) -> tuple[Exit, list[bytes]]:
     """How it exits, and the last lines of its standard output. Its standard error goes to ours."""
     lines: deque[bytes] = deque(maxlen=_MOST_LINES_CAPTURED)
     output = Output(is_shown=False, watch=lines.append, includes_errors=False)
-    ending = run_program(launch, output, threading.Event())
+    halt = threading.Event()
+    with signals_noted(halt) as signals:  # so that the program ends with us
+        ending = run_program(launch, output, halt)
+    if signals:
+        raise KeyboardInterrupt
     return ending, list(lines)
 
 

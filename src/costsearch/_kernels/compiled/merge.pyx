@@ -197,6 +197,7 @@ cdef int fill_row(Row *row, Arena *arena, const double[::1] weights, const int32
     row.items = <char *>allocate_zeros(arena, <size_t>row.item_bytes * (end + 1))
     row.waiting = <int32_t *>allocate(arena, sizeof(int32_t) * end)
     row.merges = <Merge *>allocate(arena, sizeof(Merge) * end)
+    link(row, NONE, 1)
     for leaf in range(1, end):
         set_weight(row, leaf, weights[starts[leaf]], top_bit)
         link(row, leaf, leaf + 1)

@@ -13,7 +13,7 @@ from costsearch._underflow import check_underflow, underflows
 _BYTES_PER_CANDIDATE = 40  # the prices and weights as floats, their sums, and the tree
 _PYTHON_MICROSECONDS_PER_CANDIDATE = 100
 
-# The limits under "auto". Work is counted in candidates scanned, and irregular prices take about 250 each.
+# The limits under "auto". Work is counted in guesses scanned, and irregular prices take a few hundred each.
 _LEAST_CANDIDATES = 1500
 _MOST_SURVIVORS = 256  # more in one range means that prices tie, or are smooth
 _MOST_WORK_PER_CANDIDATE = 3000

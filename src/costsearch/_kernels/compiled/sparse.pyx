@@ -17,24 +17,20 @@ from costsearch._kernels.compiled.pricing cimport WeightedPricing, lower_charge,
 from costsearch._kernels.compiled.range_map cimport (
     Entry, RangeMap, bytes_held, free_range_map, look_up, spread_out, store,
 )
-from costsearch._kernels.compiled.stacks cimport Stack, push, resize
+from costsearch._kernels.compiled.stacks cimport Stack, push
 from costsearch._kernels.compiled.support cimport (
     Growth, Pulse, beat, needs_guess, new_growth, new_pulse, nth_from_middle, place,
+)
+from costsearch._kernels.compiled.survivors cimport (
+    BLOCK, Block, Scanner, Survivor, add_survivors, sum_up_blocks,
 )
 
 from costsearch._kernels._buffers import new_tree, zeros
 
-cdef double SLACK = 1 + 2.0**-40  # a tie on paper survives its rounding
 cdef double UNKNOWN = -1  # as a cost
 
 cdef enum:
-    WORK_PER_SURVIVOR = 10  # work is counted in candidates scanned
-    NANOSECONDS_PER_WORK = 3
-
-
-cdef struct Survivor:
-    double charge  # what the range's outcomes pay for it, times their weights
-    Py_ssize_t guess
+    NANOSECONDS_PER_WORK = 4
 
 
 cdef struct Call:  # a range that is being solved
@@ -42,68 +38,22 @@ cdef struct Call:  # a range that is being solved
     int32_t hi
     int32_t guess  # the best so far
     double cost
-    double lower_cost  # of the survivor in hand, which is the last on the stack
+    double higher_cost  # of the survivor in hand, which is the last on the stack
     Py_ssize_t survivors_before  # those from here on are its own
 
 
 cdef struct Search:
-    WeightedPricing pricing
-    double *above  # for the range in hand, the weight from each outcome on
+    Scanner scanner
     RangeMap known
     Stack calls
-    Stack survivors
-    int64_t work_left
+    int64_t most_work
     int64_t most_survivors
     int64_t most_memory
     Pulse pulse
 
 
-cdef inline double lowered(double limit, double charge, double spared) noexcept nogil:
-    # The limit, given a guess that costs `charge` and spares this weight from paying another.
-    return min(limit, charge / spared * SLACK) if spared > 0 else limit
-
-
-cdef Py_ssize_t list_survivors(const WeightedPricing *pricing, Py_ssize_t lo, Py_ssize_t hi, double *above,
-                               Survivor *found) noexcept nogil:
-    # Puts them in `found`, from the last to the first, and returns their count. It is 0 if there is no weight.
-    cdef Py_ssize_t end = hi + 1 if pricing.open_ended else hi
-    cdef Py_ssize_t outcome, guess, index, first_spared
-    cdef double total = 0
-    above[end - lo] = 0
-    for outcome in range(end - 1, lo - 1, -1):
-        total += pricing.weights[outcome]
-        above[outcome - lo] = total
-    if total == 0:
-        return 0
-
-    # A guess is beaten by an earlier one if its failing price is over the limit.
-    cdef Py_ssize_t first = hi - lo  # the unbeaten ones are written backwards from the end of `found`
-    cdef double limit = INFINITY
-    cdef double below = 0
-    cdef double charge
-    for guess in range(lo, hi):
-        if pricing.failing[guess] <= limit:
-            charge = lower_charge(pricing, guess, below) + pricing.passing[guess] * above[guess + 1 - lo]
-            first -= 1
-            found[first] = Survivor(charge, guess)
-            limit = lowered(limit, charge, below + pricing.weights[guess])
-        below += pricing.weights[guess]
-
-    # And by a later one if its passing price is. In a game the later one's own outcome is spared too.
-    cdef Py_ssize_t count = 0
-    limit = INFINITY
-    for index in range(first, hi - lo):
-        guess = found[index].guess
-        if pricing.passing[guess] <= limit:
-            first_spared = guess + 1 if pricing.open_ended else guess
-            limit = lowered(limit, found[index].charge, above[first_spared - lo])
-            found[count] = found[index]
-            count += 1
-    return count
-
-
 cdef inline double known_cost(const Search *search, Py_ssize_t lo, Py_ssize_t hi) noexcept nogil:
-    cdef const WeightedPricing *pricing = &search.pricing
+    cdef const WeightedPricing *pricing = &search.scanner.pricing
     cdef const Entry *entry
     if hi - lo > 1:
         entry = look_up(&search.known, lo, hi)
@@ -116,25 +66,21 @@ cdef inline double known_cost(const Search *search, Py_ssize_t lo, Py_ssize_t hi
 
 cdef int begin_call(Search *search, Py_ssize_t lo, Py_ssize_t hi) except -1 nogil:
     # Returns whether the search is still within its limits on work.
-    cdef Py_ssize_t before = search.survivors.count
-    resize(&search.survivors, before + hi - lo, sizeof(Survivor))
-    cdef Survivor *found = <Survivor *>search.survivors.items + before
-    cdef Py_ssize_t count = list_survivors(&search.pricing, lo, hi, search.above, found)
-    search.survivors.count = before + count
-
+    cdef Py_ssize_t before = search.scanner.found.count
+    cdef int64_t work_before = search.scanner.work
+    cdef Py_ssize_t count = add_survivors(&search.scanner, lo, hi)
     cdef Call *call = <Call *>push(&search.calls, sizeof(Call))
     call[0] = Call(<int32_t>lo, <int32_t>hi, <int32_t>nth_from_middle(lo, hi, 0), 0, UNKNOWN, before)
     if count:
         call.cost = INFINITY
 
-    cdef int64_t work = hi - lo + WORK_PER_SURVIVOR * count
-    search.work_left -= work
-    if search.work_left < 0 or count > search.most_survivors:
+    if search.scanner.work > search.most_work or count > search.most_survivors:
         return False
-    cdef int64_t stacks = search.survivors.room * sizeof(Survivor) + search.calls.room * sizeof(Call)
+    cdef int64_t stacks = search.scanner.found.room * sizeof(Survivor) + search.calls.room * sizeof(Call)
     if bytes_held(&search.known) + stacks > search.most_memory:
         refuse(False)
-    beat(&search.pulse, NANOSECONDS_PER_WORK * work, <double>lo / search.pricing.n)
+    beat(&search.pulse, NANOSECONDS_PER_WORK * (search.scanner.work - work_before),
+         1 - <double>hi / search.known.n)
     return True
 
 
@@ -154,33 +100,33 @@ cdef int run(Search *search) except -1 nogil:
     # Returns whether it finished within its limits on work.
     cdef Call *call
     cdef Survivor survivor
-    cdef double higher_cost
-    cdef bint may_go_on = search.pricing.n == 1 or begin_call(search, 0, search.pricing.n)
+    cdef double lower_cost
+    cdef bint may_go_on = search.scanner.pricing.n == 1 or begin_call(search, 0, search.scanner.pricing.n)
     while may_go_on and search.calls.count:
         call = <Call *>search.calls.items + search.calls.count - 1
-        if search.survivors.count == call.survivors_before:
+        if search.scanner.found.count == call.survivors_before:
             store(&search.known, call.lo, call.hi, call.cost, call.guess)
             search.calls.count -= 1
             continue
-        survivor = (<Survivor *>search.survivors.items)[search.survivors.count - 1]
-        if call.lower_cost == UNKNOWN:
-            call.lower_cost = known_cost(search, call.lo, survivor.guess)
-        if call.lower_cost == UNKNOWN:
-            may_go_on = begin_call(search, call.lo, survivor.guess)
-            continue
-        higher_cost = known_cost(search, survivor.guess + 1, call.hi)
-        if higher_cost == UNKNOWN:
+        survivor = (<Survivor *>search.scanner.found.items)[search.scanner.found.count - 1]
+        if call.higher_cost == UNKNOWN:
+            call.higher_cost = known_cost(search, survivor.guess + 1, call.hi)
+        if call.higher_cost == UNKNOWN:
             may_go_on = begin_call(search, survivor.guess + 1, call.hi)
             continue
-        consider(call, survivor.guess, call.lower_cost + higher_cost + survivor.charge)
-        call.lower_cost = UNKNOWN
-        search.survivors.count -= 1
+        lower_cost = known_cost(search, call.lo, survivor.guess)
+        if lower_cost == UNKNOWN:
+            may_go_on = begin_call(search, call.lo, survivor.guess)
+            continue
+        consider(call, survivor.guess, lower_cost + call.higher_cost + survivor.charge)
+        call.higher_cost = UNKNOWN
+        search.scanner.found.count -= 1
     return may_go_on
 
 
 cdef void write_tree(const Search *search, int32_t *guesses) noexcept nogil:
     # The parts of a range with no weight were never solved, and get binary search.
-    cdef Growth growth = new_growth(guesses, 0, search.pricing.n)
+    cdef Growth growth = new_growth(guesses, 0, search.scanner.pricing.n)
     cdef const Entry *entry
     while needs_guess(&growth):
         entry = look_up(&search.known, growth.lo, growth.hi)
@@ -190,19 +136,20 @@ cdef void write_tree(const Search *search, int32_t *guesses) noexcept nogil:
 def solve(pricing, int64_t most_work, int64_t most_survivors, int64_t most_memory, report):
     cdef Search search
     memset(&search, 0, sizeof(search))
-    search.pricing = read_weighted_pricing(pricing)
-    search.work_left = most_work
+    search.scanner.pricing = read_weighted_pricing(pricing)
+    search.most_work = most_work
     search.most_survivors = most_survivors
     search.most_memory = most_memory
     search.pulse = new_pulse(report)
-    search.known.n = search.pricing.n
-    cdef double[::1] above = zeros("d", search.pricing.n + 2)
-    search.above = &above[0]
-    guesses = new_tree(search.pricing.n)
+    search.known.n = search.scanner.pricing.n
+    cdef double[::1] blocks = zeros("d", (search.known.n // BLOCK + 1) * sizeof(Block) // sizeof(double))
+    search.scanner.blocks = <Block *>&blocks[0]
+    guesses = new_tree(search.scanner.pricing.n)
     cdef int32_t[::1] slots = guesses
     cdef bint is_finished
     try:
         with nogil:
+            sum_up_blocks(&search.scanner)
             spread_out(&search.known, 1)
             is_finished = run(&search)
             if is_finished:
@@ -210,5 +157,5 @@ def solve(pricing, int64_t most_work, int64_t most_survivors, int64_t most_memor
     finally:
         free_range_map(&search.known)
         free(search.calls.items)
-        free(search.survivors.items)
+        free(search.scanner.found.items)
     return guesses if is_finished else None

@@ -5,8 +5,10 @@ no longer pay for k. If that is a saving, k is not the best guess. Among irregul
 of a range *survive*, whatever its size, so few ranges are ever met. docs/methods/sparse.md has the proof.
 """
 
-from itertools import accumulate
+from functools import reduce
+from itertools import accumulate, pairwise
 from math import inf
+from operator import add
 from typing import NamedTuple
 
 from costsearch._kernels._buffers import Guesses, OverMemoryLimit, Report
@@ -14,7 +16,8 @@ from costsearch._kernels.pricing import WeightedPricing
 from costsearch._kernels.python._trees import grow, middle, rank_from_middle
 
 _SLACK = 1 + 2.0**-40  # a tie on paper survives its rounding
-# Work is counted in candidates scanned.
+_BLOCK = 32  # a scan passes over this many guesses at once if none is cheap enough
+# Work is counted in guesses and blocks scanned.
 _WORK_PER_SURVIVOR = 10
 _WORK_BETWEEN_REPORTS = 10**5
 _BYTES_PER_RANGE = 300
@@ -24,6 +27,7 @@ _BYTES_PER_SURVIVOR = 150
 class _Survivor(NamedTuple):
     guess: int
     charge: float  # what the range's outcomes pay for it, times their weights
+    spared_above: float  # the weight that it spares from passing an earlier guess
 
 
 def solve(
@@ -34,11 +38,11 @@ def solve(
     Both twins count the same work, but each its own memory, and raise OverMemoryLimit at `most_memory` bytes.
     """
     n = len(pricing.passing)
+    scanner = _Scanner(pricing)
     known = _Known(pricing)
     waiting = [(0, n)] if n > 1 else []  # a range stays here until both sides of each survivor are known
     survivors_of: dict[tuple[int, int], list[_Survivor]] = {}
     held = 0
-    work = 0
     next_report = _WORK_BETWEEN_REPORTS
     while waiting:
         lo, hi = waiting[-1]
@@ -51,50 +55,90 @@ def solve(
             waiting.pop()
             continue
 
-        survivors = _survivors(pricing, lo, hi)
+        survivors = scanner.survivors(lo, hi)
         survivors_of[lo, hi] = survivors
-        for guess, _ in survivors:
+        for guess, _, _ in survivors:
             waiting += [side for side in ((guess + 1, hi), (lo, guess)) if not known.has(*side)]
         held += len(survivors)
-        work += hi - lo + _WORK_PER_SURVIVOR * len(survivors)
-        if work > most_work or len(survivors) > most_survivors:
+        if scanner.work > most_work or len(survivors) > most_survivors:
             return None
         if _BYTES_PER_RANGE * len(known) + _BYTES_PER_SURVIVOR * held > most_memory:
             raise OverMemoryLimit
-        if report and work > next_report:
-            next_report = work + _WORK_BETWEEN_REPORTS
+        if report and scanner.work > next_report:
+            next_report = scanner.work + _WORK_BETWEEN_REPORTS
             report(lo / n)
     return grow(0, n, known.guess)
 
 
-def _survivors(pricing: WeightedPricing, lo: int, hi: int) -> list[_Survivor]:
-    """From the last to the first. There are none if the range has no weight."""
-    weights = pricing.weights
-    end = hi + 1 if pricing.open_ended else hi
-    above = list(accumulate(reversed(weights[lo:end]), initial=0.0))[::-1]  # from each outcome on
-    if above[0] == 0:
-        return []
+class _Scanner:
+    """Weights are only ever added, since a difference of two large sums could lose a small one."""
 
-    # A guess is beaten by an earlier one if its failing price is over the limit.
-    unbeaten = []
-    limit = inf
-    below = 0.0
-    for guess in range(lo, hi):
-        charge = pricing.lower_charge(guess, below) + pricing.passing[guess] * above[guess + 1 - lo]
-        below += weights[guess]
-        if pricing.failing[guess] <= limit:
-            unbeaten.append(_Survivor(guess, charge))
-            limit = _lowered(limit, charge, spared=below)
+    def __init__(self, pricing: WeightedPricing) -> None:
+        self.work = 0
+        self._pricing = pricing
+        starts = range(0, len(pricing.passing) - _BLOCK + 1, _BLOCK)
+        self._block_weights = [self._sum(start, start + _BLOCK) for start in starts]
+        self._least_failing = [min(pricing.failing[start : start + _BLOCK]) for start in starts]
 
-    # And by a later one if its passing price is. In a game the later one's own outcome is spared too.
-    survivors = []
-    limit = inf
-    for guess, charge in reversed(unbeaten):
-        if pricing.passing[guess] <= limit:
-            survivors.append(_Survivor(guess, charge))
-            first_spared = guess + 1 if pricing.open_ended else guess
-            limit = _lowered(limit, charge, spared=above[first_spared - lo])
-    return survivors
+    def survivors(self, lo: int, hi: int) -> list[_Survivor]:
+        """From the last to the first. There are none if the range has no weight."""
+        survivors = []
+        limit = inf  # a guess is beaten by a later one if its passing price is over this
+        for each in reversed(self._unbeaten_by_earlier(lo, hi)):
+            if self._pricing.passing[each.guess] <= limit:
+                survivors.append(each)
+                limit = _lowered(limit, each.charge, each.spared_above)
+        self.work += _WORK_PER_SURVIVOR * len(survivors)
+        return survivors
+
+    def _unbeaten_by_earlier(self, lo: int, hi: int) -> list[_Survivor]:
+        pieces = _pieces(lo, hi)
+        last_outcome = self._pricing.weights[hi] if self._pricing.open_ended else 0.0
+        weights = list(map(self._weight_of, pieces))
+        total, *above = list(accumulate(reversed(weights), initial=last_outcome))[::-1]
+        self.work += len(pieces)
+        if total == 0:
+            return []
+
+        unbeaten: list[_Survivor] = []
+        limit = inf  # a guess is beaten by an earlier one if its failing price is over this
+        below = 0.0
+        for piece, weight, weight_after in zip(pieces, weights, above, strict=True):
+            if len(piece) < _BLOCK or self._least_failing[piece.start // _BLOCK] <= limit:
+                limit = self._scan(piece, (below, weight_after), limit, unbeaten)
+            below += weight
+        return unbeaten
+
+    def _scan(self, piece: range, around: tuple[float, float], limit: float, unbeaten: list[_Survivor]) -> float:
+        """`around` has the weights before the piece and after it. Returns the new limit."""
+        pricing = self._pricing
+        below, after = around
+        own_weights = pricing.weights[piece.start : piece.stop]
+        above = list(accumulate(reversed(own_weights), initial=after))[::-1]  # from each outcome on
+        for place, guess in enumerate(piece):
+            if pricing.failing[guess] <= limit:
+                charge = pricing.lower_charge(guess, below) + pricing.passing[guess] * above[place + 1]
+                # In a game a guess spares its own outcome too.
+                unbeaten.append(_Survivor(guess, charge, above[place + 1 if pricing.open_ended else place]))
+                limit = _lowered(limit, charge, below + own_weights[place])
+            below += own_weights[place]
+        self.work += len(piece)
+        return limit
+
+    def _weight_of(self, piece: range) -> float:
+        if len(piece) == _BLOCK:
+            return self._block_weights[piece.start // _BLOCK]
+        return self._sum(piece.start, piece.stop)
+
+    def _sum(self, start: int, stop: int) -> float:
+        total: float = reduce(add, self._pricing.weights[start:stop])  # sum() rounds otherwise, from 3.12
+        return total
+
+
+def _pieces(lo: int, hi: int) -> list[range]:
+    """The range, cut where blocks start."""
+    cuts = [lo, *range(lo - lo % _BLOCK + _BLOCK, hi, _BLOCK), hi]
+    return [range(start, stop) for start, stop in pairwise(cuts)]
 
 
 def _lowered(limit: float, charge: float, spared: float) -> float:
@@ -127,7 +171,7 @@ class _Known:
                 rank_from_middle(lo, hi, guess),
                 guess,
             )
-            for guess, charge in survivors
+            for guess, charge, _ in survivors
         ]
         cost, _, guess = min(options, default=(0.0, 0, middle(lo, hi)))
         self._best[lo, hi] = cost, guess

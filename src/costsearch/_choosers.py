@@ -328,6 +328,7 @@ class TopDown(Chooser):
         self._known: dict[tuple[int, int], tuple[int, int]] = {}  # the cost and the guess of a range
         self._hints: dict[tuple[int, int], int] = {}  # what its parent left for it
         self._solver: Any = None
+        self.steps = 0  # taken so far
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_solver": None}
@@ -357,8 +358,9 @@ class TopDown(Chooser):
             return cost, guesses[0]
         if ends not in self._known:
             allowance = most_steps, self._most_records
-            cost, guess, _ = self._kernel(model).best(*ends, self._hints.get(ends), allowance, report)
+            cost, guess, steps = self._kernel(model).best(*ends, self._hints.get(ends), allowance, report)
             self._known[ends] = cost, guess
+            self.steps += steps
         return self._known[ends]
 
     def _guesses(self, model: Model, span: Span) -> Guesses:

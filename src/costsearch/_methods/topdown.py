@@ -1,6 +1,5 @@
 """The least worst cost for smooth integer prices, with no table. docs/methods/topdown.md has the proof."""
 
-from contextlib import suppress
 
 from costsearch import _kernels
 from costsearch._choosers import Span, TopDown, topdown_typecode
@@ -16,12 +15,13 @@ _BYTES_PER_RECORD = 250
 _PYTHON_MICROSECONDS_PER_CANDIDATE = 100
 
 # What "auto" takes for smooth: prices that change often, and seldom turn from rising to falling or back.
-_LEAST_CANDIDATES = 1500
+_LEAST_CANDIDATES = 3000
 _MOST_TURNS = 40
 _LEAST_CHANGES_PER_RUN = 16
 # A step takes about as long as this many cells of the table. It may have this share of the table's time.
 _CELLS_PER_STEP = 25
-_SHARE_OF_TABLE = 0.2
+_SHARE_OF_TABLE = 0.1
+_CELLS_PER_LISTED_GUESS = 1500
 _MOST_STEPS_PER_CANDIDATE = 300
 
 
@@ -41,9 +41,23 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
     if limits.in_a_hurry:
         most_cells = min(most_cells, interval.quick_work(model))
     most_steps = min(int(most_cells) // _CELLS_PER_STEP, _MOST_STEPS_PER_CANDIDATE * model.n)
-    with suppress(_kernels.OutOfSteps, TooLargeError):
-        return _search(model, limits, Meter(meter.stage(0.5)), most_steps)
-    return None
+    try:
+        solution = _search(model, limits, Meter(meter.stage(0.5)), most_steps)
+    except (_kernels.OutOfSteps, TooLargeError):
+        return None
+    has_table = interval.table_bytes(model) <= limits.memory
+    if has_table and _whole_tree_work(model, solution) > interval.table_work(model):
+        return None
+    return solution
+
+
+def _whole_tree_work(model: Model, solution: Solution) -> int:
+    """Roughly, in cells of the table. Each range is solved afresh, so a lopsided tree is slow to list."""
+    chooser = solution.chooser
+    assert isinstance(chooser, TopDown)
+    _, lower, higher = chooser.split(model, Span(0, model.n))
+    levels = model.n // (1 + min(lower.size, higher.size))
+    return chooser.steps * _CELLS_PER_STEP * levels + _CELLS_PER_LISTED_GUESS * model.n
 
 
 def _is_smooth(model: Model) -> bool:

@@ -24,6 +24,7 @@ ctypedef fused cost_t:
 cdef struct Queue:  # its guesses are `queued[front:back]`, in an array that all the queues share
     int64_t front
     int64_t back
+    int64_t front_guess
 
 
 cdef inline double share_done(Py_ssize_t n, Py_ssize_t lo, int power) noexcept nogil:
@@ -35,7 +36,10 @@ def fill_worst_by_queues(pricing, cost_t[::1] after_fail not None, cost_t[::1] t
     cdef Py_ssize_t n = price.shape[0]
     cdef cost_t[::1] least_lower = zeros(typecode_of(table), n)
     cdef int32_t[::1] queued = zeros("i", cell_count(n))
-    cdef int64_t[::1] queue_ends = zeros("q", 2 * (n + 1))
+    cdef int64_t[::1] queue_ends = zeros("q", 3 * (n + 1))
+    # The higher sides of the guesses at the two ends of each queue, so that most cells read no queue.
+    cdef cost_t[::1] front_costs = zeros(typecode_of(table), n + 1)
+    cdef cost_t[::1] back_costs = zeros(typecode_of(table), n + 1)
     cdef Queue *queues = <Queue *>&queue_ends[0]
     cdef Queue *queue
     cdef Py_ssize_t lo, hi, row, guess, crossing
@@ -60,20 +64,28 @@ def fill_worst_by_queues(pricing, cost_t[::1] after_fail not None, cost_t[::1] t
 
                 queue = &queues[hi]
                 if_higher = price[lo] + table[row_start(n, lo + 1) + hi]
-                while queue.front < queue.back:
-                    guess = queued[queue.back - 1]
-                    if price[guess] + table[row_start(n, guess + 1) + hi] < if_higher:
-                        break
+                while queue.front < queue.back and back_costs[hi] >= if_higher:
                     queue.back -= 1
+                    if queue.front < queue.back:
+                        guess = queued[queue.back - 1]
+                        back_costs[hi] = price[guess] + table[row_start(n, guess + 1) + hi]
+                if queue.front == queue.back:
+                    queue.front_guess = lo
+                    front_costs[hi] = if_higher
                 queued[queue.back] = <int32_t>lo
+                back_costs[hi] = if_higher
                 queue.back += 1
-                while queue.front < queue.back and queued[queue.front] >= crossing:
+
+                while queue.front < queue.back and queue.front_guess >= crossing:
                     queue.front += 1
+                    if queue.front < queue.back:
+                        guess = queued[queue.front]
+                        queue.front_guess = guess
+                        front_costs[hi] = price[guess] + table[row_start(n, guess + 1) + hi]
 
                 best = least_lower[crossing]
                 if queue.front < queue.back:
-                    guess = queued[queue.front]
-                    best = min(best, price[guess] + table[row_start(n, guess + 1) + hi])
+                    best = min(best, front_costs[hi])
                 table[row + hi] = best
             beat(&pulse, 10 * (n - lo), share_done(n, lo, 2))
 

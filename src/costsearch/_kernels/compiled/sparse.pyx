@@ -31,6 +31,7 @@ cdef double UNKNOWN = -1  # as a cost
 
 cdef enum:
     NANOSECONDS_PER_WORK = 4
+    FIRST_SPREAD = 2  # irregular prices meet about four ranges for each candidate
 
 
 cdef struct Call:  # a range that is being solved
@@ -150,7 +151,7 @@ def solve(pricing, int64_t most_work, int64_t most_survivors, int64_t most_memor
     try:
         with nogil:
             sum_up_blocks(&search.scanner)
-            spread_out(&search.known, 1)
+            spread_out(&search.known, FIRST_SPREAD)
             is_finished = run(&search)
             if is_finished:
                 write_tree(&search, &slots[0])

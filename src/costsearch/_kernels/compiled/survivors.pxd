@@ -20,8 +20,11 @@ cdef struct Survivor:
 
 cdef struct Block:
     double weight
+    double least_passing
     double least_failing
+    double least_dearer  # of a guess's two prices
     double weight_after  # within the range in hand
+    double most_passing  # there, any guess of it that is dearer is beaten by a later block
 
 
 cdef struct Scanner:
@@ -41,13 +44,16 @@ cdef inline double sum_of(const Scanner *scanner, Py_ssize_t start, Py_ssize_t s
 
 
 cdef inline void sum_up_blocks(Scanner *scanner) noexcept nogil:
-    cdef Py_ssize_t block, guess
-    cdef double least
-    for block in range(scanner.pricing.n // BLOCK):
-        least = INFINITY
-        for guess in range(BLOCK * block, BLOCK * (block + 1)):
-            least = min(least, scanner.pricing.failing[guess])
-        scanner.blocks[block] = Block(sum_of(scanner, BLOCK * block, BLOCK * (block + 1)), least, 0)
+    cdef const WeightedPricing *pricing = &scanner.pricing
+    cdef Py_ssize_t number, guess
+    cdef Block block
+    for number in range(pricing.n // BLOCK):
+        block = Block(sum_of(scanner, BLOCK * number, BLOCK * (number + 1)), INFINITY, INFINITY, INFINITY, 0, 0)
+        for guess in range(BLOCK * number, BLOCK * (number + 1)):
+            block.least_passing = min(block.least_passing, pricing.passing[guess])
+            block.least_failing = min(block.least_failing, pricing.failing[guess])
+            block.least_dearer = min(block.least_dearer, max(pricing.passing[guess], pricing.failing[guess]))
+        scanner.blocks[number] = block
 
 
 cdef inline double lowered(double limit, double charge, double spared) noexcept nogil:
@@ -57,7 +63,7 @@ cdef inline double lowered(double limit, double charge, double spared) noexcept 
 
 
 cdef inline int scan(Scanner *scanner, Py_ssize_t start, Py_ssize_t stop, double below,
-                     double after) except -1 nogil:
+                     double after, double most_passing) except -1 nogil:
     # A guess is beaten by an earlier one if its failing price is over the limit.
     cdef const WeightedPricing *pricing = &scanner.pricing
     cdef double[BLOCK + 1] above  # from each outcome on
@@ -73,7 +79,7 @@ cdef inline int scan(Scanner *scanner, Py_ssize_t start, Py_ssize_t stop, double
     cdef double limit = scanner.limit
     cdef double charge
     for guess in range(start, stop):
-        if pricing.failing[guess] <= limit:
+        if pricing.failing[guess] <= limit and pricing.passing[guess] <= most_passing:
             place = guess - start
             charge = lower_charge(pricing, guess, below) + pricing.passing[guess] * above[place + 1]
             # In a game a guess spares its own outcome too.
@@ -93,26 +99,36 @@ cdef inline int add_unbeaten_by_earlier(Scanner *scanner, Py_ssize_t lo, Py_ssiz
     cdef Py_ssize_t tail_start = max(head_stop, hi // BLOCK * BLOCK)
     cdef Py_ssize_t first_block = head_stop // BLOCK
     cdef Py_ssize_t end_block = tail_start // BLOCK
-    cdef Py_ssize_t block
+    cdef Py_ssize_t number
+    cdef Block *block
     scanner.work += (hi - 1) // BLOCK - lo // BLOCK + 1
 
     cdef double last_outcome = scanner.pricing.weights[hi] if scanner.pricing.open_ended else 0
     cdef double after = last_outcome + sum_of(scanner, tail_start, hi)
-    for block in range(end_block - 1, first_block - 1, -1):
-        scanner.blocks[block].weight_after = after
-        after += scanner.blocks[block].weight
+    for number in range(end_block - 1, first_block - 1, -1):
+        scanner.blocks[number].weight_after = after
+        after += scanner.blocks[number].weight
     cdef double below = sum_of(scanner, lo, head_stop)
-    if below + after == 0:
+    cdef double total = below + after
+    if total == 0:
         return 0
+    # Some guess of a block charges at most `least_dearer` for each unit of weight, and spares all after it.
+    cdef double most_passing = INFINITY
+    for number in range(end_block - 1, first_block - 1, -1):
+        block = &scanner.blocks[number]
+        block.most_passing = most_passing
+        most_passing = lowered(most_passing, block.least_dearer * total, block.weight_after)
 
     scanner.limit = INFINITY
-    scan(scanner, lo, head_stop, 0, after)
-    for block in range(first_block, end_block):
-        if scanner.blocks[block].least_failing <= scanner.limit:
-            scan(scanner, BLOCK * block, BLOCK * (block + 1), below, scanner.blocks[block].weight_after)
-        below += scanner.blocks[block].weight
+    if lo < head_stop:
+        scan(scanner, lo, head_stop, 0, after, most_passing)
+    for number in range(first_block, end_block):
+        block = &scanner.blocks[number]
+        if block.least_failing <= scanner.limit and block.least_passing <= block.most_passing:
+            scan(scanner, BLOCK * number, BLOCK * (number + 1), below, block.weight_after, block.most_passing)
+        below += block.weight
     if tail_start < hi:
-        scan(scanner, tail_start, hi, below, last_outcome)
+        scan(scanner, tail_start, hi, below, last_outcome, INFINITY)
     return 0
 
 

@@ -70,6 +70,23 @@ def solve(
     return grow(0, n, known.guess)
 
 
+class _Summary(NamedTuple):
+    """Of a block."""
+
+    weight: float
+    least_passing: float
+    least_failing: float
+    least_dearer: float  # of a guess's two prices
+
+
+class _Place(NamedTuple):
+    """Of a piece within the range in hand."""
+
+    below: float  # the weight before it
+    after: float
+    most_passing: float  # any guess of it that is dearer is beaten by a later block
+
+
 class _Scanner:
     """Weights are only ever added, since a difference of two large sums could lose a small one."""
 
@@ -77,8 +94,7 @@ class _Scanner:
         self.work = 0
         self._pricing = pricing
         starts = range(0, len(pricing.passing) - _BLOCK + 1, _BLOCK)
-        self._block_weights = [self._sum(start, start + _BLOCK) for start in starts]
-        self._least_failing = [min(pricing.failing[start : start + _BLOCK]) for start in starts]
+        self._blocks = [self._summary(range(start, start + _BLOCK)) for start in starts]
 
     def survivors(self, lo: int, hi: int) -> list[_Survivor]:
         """From the last to the first. There are none if the range has no weight."""
@@ -94,29 +110,36 @@ class _Scanner:
     def _unbeaten_by_earlier(self, lo: int, hi: int) -> list[_Survivor]:
         pieces = _pieces(lo, hi)
         last_outcome = self._pricing.weights[hi] if self._pricing.open_ended else 0.0
-        weights = list(map(self._weight_of, pieces))
+        summaries = list(map(self._summary_of, pieces))
+        weights = [summary.weight for summary in summaries]
         total, *above = list(accumulate(reversed(weights), initial=last_outcome))[::-1]
         self.work += len(pieces)
         if total == 0:
             return []
+        # Some guess of a block charges at most `least_dearer` for each unit of weight, and spares all after it.
+        ceilings = [inf]
+        for summary, after in zip(summaries[:0:-1], above[:0:-1], strict=True):
+            ceilings.append(_lowered(ceilings[-1], summary.least_dearer * total, after))
 
         unbeaten: list[_Survivor] = []
         limit = inf  # a guess is beaten by an earlier one if its failing price is over this
         below = 0.0
-        for piece, weight, weight_after in zip(pieces, weights, above, strict=True):
-            if len(piece) < _BLOCK or self._least_failing[piece.start // _BLOCK] <= limit:
-                limit = self._scan(piece, (below, weight_after), limit, unbeaten)
-            below += weight
+        for piece, summary, after, most_passing in zip(
+            pieces, summaries, above, reversed(ceilings), strict=True
+        ):
+            if summary.least_failing <= limit and summary.least_passing <= most_passing:
+                limit = self._scan(piece, _Place(below, after, most_passing), limit, unbeaten)
+            below += summary.weight
         return unbeaten
 
-    def _scan(self, piece: range, around: tuple[float, float], limit: float, unbeaten: list[_Survivor]) -> float:
-        """`around` has the weights before the piece and after it. Returns the new limit."""
+    def _scan(self, piece: range, where: _Place, limit: float, unbeaten: list[_Survivor]) -> float:
+        """Returns the new limit."""
         pricing = self._pricing
-        below, after = around
+        below, after, most_passing = where
         own_weights = pricing.weights[piece.start : piece.stop]
         above = list(accumulate(reversed(own_weights), initial=after))[::-1]  # from each outcome on
         for place, guess in enumerate(piece):
-            if pricing.failing[guess] <= limit:
+            if pricing.failing[guess] <= limit and pricing.passing[guess] <= most_passing:
                 charge = pricing.lower_charge(guess, below) + pricing.passing[guess] * above[place + 1]
                 # In a game a guess spares its own outcome too.
                 unbeaten.append(_Survivor(guess, charge, above[place + 1 if pricing.open_ended else place]))
@@ -125,10 +148,17 @@ class _Scanner:
         self.work += len(piece)
         return limit
 
-    def _weight_of(self, piece: range) -> float:
+    def _summary_of(self, piece: range) -> _Summary:
+        """Part of a block is always scanned, and beats nothing before that."""
         if len(piece) == _BLOCK:
-            return self._block_weights[piece.start // _BLOCK]
-        return self._sum(piece.start, piece.stop)
+            return self._blocks[piece.start // _BLOCK]
+        return _Summary(self._sum(piece.start, piece.stop), 0, 0, inf)
+
+    def _summary(self, block: range) -> _Summary:
+        passing = self._pricing.passing[block.start : block.stop]
+        failing = self._pricing.failing[block.start : block.stop]
+        weight = self._sum(block.start, block.stop)
+        return _Summary(weight, min(passing), min(failing), min(map(max, passing, failing)))
 
     def _sum(self, start: int, stop: int) -> float:
         total: float = reduce(add, self._pricing.weights[start:stop])  # sum() rounds otherwise, from 3.12

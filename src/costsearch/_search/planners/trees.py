@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from costsearch import _kernels
-from costsearch._choosers import Chooser, Greedy, Listed, Midpoint, Span
+from costsearch._choosers import Chooser, Greedy, Listed, Midpoint, Span, TopDown
 from costsearch._errors import TooLargeError
 from costsearch._methods import OBJECTIVES, Limits, Meter, Objective
 from costsearch._model import Constant, Model
@@ -18,6 +18,7 @@ from costsearch._strategy import Strategy
 
 # Walking a whole tree of this many candidates takes a second or two.
 _MOST_WALKED = {"compiled": 2 * 10**6, "python": 30_000}
+_MOST_WALKED_TOP_DOWN = {"compiled": 30_000, "python": 0}
 # A lazily priced stage is planned whole up to the first size. Past it, the plan is for that many outcomes.
 _MOST_PRICED = 4096
 _COARSE_OUTCOMES = 512
@@ -70,6 +71,11 @@ class Plan:
     def figures(self) -> tuple[Figures, Figures] | None:
         """Those of this fresh plan, and of binary search, by the stage's own weights."""
         if self.kind == "staged" or self.menu.nodes.size > _MOST_WALKED[_kernels.backend()]:
+            return None
+        if (
+            isinstance(self.chooser, TopDown)
+            and self.menu.nodes.size > _MOST_WALKED_TOP_DOWN[_kernels.backend()]
+        ):
             return None
         guesses = self.chooser.guesses(model_of(self.problem), self.span)
         problem = self.stage.menu(self.places).problem()

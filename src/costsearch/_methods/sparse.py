@@ -14,10 +14,10 @@ _BYTES_PER_CANDIDATE = 40  # the prices and weights as floats, their sums, and t
 _PYTHON_MICROSECONDS_PER_CANDIDATE = 100
 
 # The limits under "auto". Work is counted in guesses scanned, and irregular prices take a few hundred each.
-_LEAST_CANDIDATES = 1500
+_LEAST_CANDIDATES = 3000
 _MOST_SURVIVORS = 256  # more in one range means that prices tie, or are smooth
 _MOST_WORK_PER_CANDIDATE = 3000
-_CELLS_PER_WORK = 3  # at one unit for this many cells, it takes about a twentieth of the table's time
+_CELLS_PER_WORK = 10  # at one unit for this many cells, it takes about a twentieth of the table's time
 _QUICK_WORK = {"compiled": 10**9, "python": 10**7}
 
 

@@ -19,7 +19,7 @@ _LEAST_CANDIDATES = 3000
 _MOST_TURNS = 40
 _LEAST_CHANGES_PER_RUN = 16
 # A step takes about as long as this many cells of the table. It may have this share of the table's time.
-_CELLS_PER_STEP = 25
+_CELLS_PER_STEP = 50
 _SHARE_OF_TABLE = 0.1
 _CELLS_PER_LISTED_GUESS = 1500
 _MOST_STEPS_PER_CANDIDATE = 300

@@ -116,7 +116,7 @@ class _Scanner:
         self.work += len(pieces)
         if total == 0:
             return []
-        # Some guess of a block charges at most `least_dearer` for each unit of weight, and spares all after it.
+        # Some guess of a block charges at most `least_dearer` a unit of weight, and spares all after it.
         ceilings = [inf]
         for summary, after in zip(summaries[:0:-1], above[:0:-1], strict=True):
             ceilings.append(_lowered(ceilings[-1], summary.least_dearer * total, after))

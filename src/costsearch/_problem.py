@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from operator import eq
-from typing import Any, Generic, NoReturn, SupportsFloat, SupportsIndex, TypeAlias, overload
+from typing import Any, Generic, NoReturn, Self, SupportsFloat, SupportsIndex, TypeAlias, overload
 
 from costsearch._inputs import (
     as_floats,
@@ -37,6 +37,12 @@ class Problem(Generic[Candidate_co]):
         if not (largest(model.weights) or model.none_weight):
             raise ValueError("weights must not all be zero")
         vars(self).update(_candidates=candidates, _model=model)
+
+    @classmethod
+    def _unchecked(cls, candidates: Sequence[Any], model: Model) -> Self:
+        problem = cls.__new__(cls)
+        Problem.__init__(problem, candidates, model)
+        return problem
 
     @property
     def candidates(self) -> Sequence[Candidate_co]:
@@ -268,9 +274,7 @@ class Bisection(Problem[Candidate_co]):
 
 def bisection_of(candidates: Sequence[Candidate], model: Model) -> Bisection[Candidate]:
     """A Bisection that takes a range or tuple, and an open-ended model, as they are: nothing is checked."""
-    bisection: Bisection[Candidate] = Bisection.__new__(Bisection)
-    Problem.__init__(bisection, candidates, model)
-    return bisection
+    return Bisection._unchecked(candidates, model)
 
 
 def with_prices(problem: Bisection[Candidate], cost: Any, fail_cost: Any) -> Bisection[Candidate]:

@@ -21,21 +21,35 @@ ORDERS = {
         "_strategy _table _stored",
         "_render",
         "_methods",
-        "_choosers _by_size _underflow",
+        "_choosers _by_size _depths _underflow",
         "_problem _inputs",
         "_model",
         "_kernels",
         "_errors _pickles _system _types _version",
     ],
     ("_search",): [
-        "__init__ search",
+        "__init__ hindsight",
+        "search",
+        "dispatcher runner summary trial",
         "coordinator",
         "planners",
         "storage",
         "evidence",
-        "runner settings result",
-        "spaces",
+        "billing stated",
+        "settings result",
+        "spaces noise",
+        "events",
         "direction",
+    ],
+    ("cli", "bisect"): [
+        "__init__ _options",
+        "_run _by_hand",
+        "_current",
+        "probing",
+        "reporting _setup",
+        "workspaces _sources",
+        "checkouts _hunt",
+        "_labels _numbers",
     ],
 }
 ROOT = Path(costsearch.__file__).parent
@@ -97,6 +111,7 @@ def test_private_names_stay_in_their_module():
         attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
         own = {node.attr for node in attributes if ast.unparse(node.value) in ("self", "cls")}
         own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+        own |= {ast.unparse(node.target) for node in nodes if isinstance(node, ast.AnnAssign)}
         used = {node.attr for node in attributes} | {name for _, name in imports(module) if name}
         reaches += [(module, name) for name in used - own if is_private(name) or name == "__new__"]
     # The commands' entry point is private only so that it is no part of the API.

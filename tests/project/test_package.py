@@ -108,16 +108,16 @@ def test_nothing_is_public_by_accident():
     public = {
         cs: {*cs.__all__, "cli"},
         cs.Game: {"candidates", "pay_for_hit"},
-        cs.Bisection: {"candidates"},
+        cs.Bisection: {"candidates", "max_fails"},
         cs.Node: {"guess", "lower", "higher"},
         cs.CostTable: {"options", "plot", "problem", "objective"},
         cs.Search: {
             *("next", "tell", "undo", "run", "pending", "exact", "result", "open", "problem", "settings"),
             *("ask", "cancel", "running", "needless", "take_over", "reprice", "plan", "forecast", "odds"),
-            *("affords", "save", "notes"),
+            *("affords", "save", "notes", "reference"),
         },
-        cs.Commits: {"candidates", "ends", "describe", "parents", "merges"},
-        cs.Sizes: {"candidates"},
+        cs.Commits: {"candidates", "ends", "describe", "parents", "merges", "weights", "paths"},
+        cs.Sizes: {"candidates", "start"},
         cs.Strategy: {
             *("worst_cost", "expected_cost", "max_probes", "first_guess", "problem", "objective", "root"),
             *("path", "to_json", "from_json", "to_text", "to_dot", "plot"),

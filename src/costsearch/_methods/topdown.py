@@ -1,6 +1,5 @@
 """The least worst cost for smooth integer prices, with no table. docs/methods/topdown.md has the proof."""
 
-
 from costsearch import _kernels
 from costsearch._choosers import Span, TopDown, topdown_typecode
 from costsearch._errors import MOST_EXPLICIT, TooLargeError, check_explicit, check_memory, out_of_memory

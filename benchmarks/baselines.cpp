@@ -179,6 +179,62 @@ double peak(const Prices&) {
   return best;
 }
 
+// The next two take the weights of the outcomes, and give the least mean number of probes.
+
+// Knuth's method: the best first probe of a range lies between those of the two ranges just inside it.
+double knuth(const Prices& weight) {
+  const size_t count = weight.size();
+  std::vector<long long> before(count + 1), total(count * count);
+  std::vector<int> cut(count * count);  // the last outcome of the lower side
+  for (size_t i = 0; i < count; i++) {
+    before[i + 1] = before[i] + weight[i];
+    cut[i * count + i] = i;
+  }
+  for (size_t first = count - 1; first-- > 0;) {
+    for (size_t last = first + 1; last < count; last++) {
+      const size_t here = first * count + last;
+      const size_t highest = std::min<size_t>(cut[here + count], last - 1);
+      long long least = -1;
+      for (size_t k = cut[here - 1]; k <= highest; k++) {
+        const long long sides = total[first * count + k] + total[(k + 1) * count + last];
+        if (least < 0 || sides <= least) {
+          least = sides;
+          cut[here] = k;
+        }
+      }
+      total[here] = least + before[last + 1] - before[first];
+    }
+  }
+  return double(total[count - 1]) / before[count];
+}
+
+// Garsia and Wachs's method on a plain array, which is quadratic at worst.
+double garsia_wachs(const Prices& weight) {
+  const long long endless = 1LL << 62;
+  std::vector<long long> waiting(weight.rbegin(), weight.rend()), row = {endless};
+  waiting.insert(waiting.begin(), endless);
+  long long total = 0, last_sum = 0;
+  std::vector<size_t> unsettled;  // for each new sum, how many items follow it in the row
+  while (!waiting.empty()) {
+    row.push_back(waiting.back());
+    waiting.pop_back();
+    for (unsettled = {0}; !unsettled.empty();) {
+      size_t place = row.size() - 1 - unsettled.back();
+      if (place < 3 || row[place - 2] > row[place]) {
+        unsettled.pop_back();
+        continue;
+      }
+      last_sum = row[place - 2] + row[place - 1];
+      total += last_sum;
+      row.erase(row.begin() + place - 1);
+      for (place -= 2; row[place - 1] < last_sum; place--) row[place] = row[place - 1];
+      row[place] = last_sum;
+      unsettled.push_back(row.size() - 1 - place);
+    }
+  }
+  return double(total) / last_sum;
+}
+
 long peak_resident_bytes() {
   std::ifstream status("/proc/self/status");
   long kilobytes = 0;
@@ -192,9 +248,10 @@ long peak_resident_bytes() {
 int main(int argc, char** argv) {
   const std::map<std::string, double (*)(const Prices&)> methods = {
       {"cubic", cubic},     {"classic", classic},   {"deques", deques},
-      {"budgets", budgets}, {"expected", expected}, {"peak", peak}};
+      {"budgets", budgets}, {"expected", expected}, {"peak", peak},
+      {"knuth", knuth},     {"garsia_wachs", garsia_wachs}};
   if (argc != 2 || !methods.count(argv[1])) {
-    std::cerr << "usage: baselines cubic|classic|deques|budgets|expected|peak < prices\n";
+    std::cerr << "usage: baselines cubic|classic|deques|budgets|expected|peak|knuth|garsia_wachs < prices\n";
     return 2;
   }
   Prices price;

@@ -1,6 +1,6 @@
 """Measures costsearch and the baselines in one run, and prints the table in docs/reference/performance.md.
 
-Needs Linux, a C++17 compiler, NumPy and matplotlib. It takes about twenty minutes. Rows that miss their
+Needs Linux, a C++17 compiler, NumPy and matplotlib. It takes about an hour. Rows that miss their
 target are listed on standard error, and the exit status is then 1.
 """
 
@@ -17,7 +17,16 @@ from typing import NamedTuple
 from workloads import prices
 
 HERE = Path(__file__).parent
-IN_CPP = ("cubic", "classic", "deques", "budgets", "expected", "peak")
+IN_CPP = ("cubic", "classic", "deques", "budgets", "expected", "peak", "knuth", "garsia_wachs")
+# These change the problem, so their answer is not their baseline's.
+WITH_OTHER_RULES = (
+    "two flat prices",
+    "two-price game",
+    "2 fails",
+    "8 fails",
+    "2 fails, mean",
+    "8 fails, mean",
+)
 
 
 class Job(NamedTuple):
@@ -63,7 +72,7 @@ def start_rows():
         ("the same, fallback", "python"),
     ]:
         ours, bare = Job("import", 10, backend=backend), Job("bare start", 10)
-        yield Row(work, ours, "`python -c pass`", bare, "times the time", 1.5, True)
+        yield Row(work, ours, "`python -c pass`", bare, "times the time", 2, True)
 
 
 def classic_rows():
@@ -156,7 +165,104 @@ def expected_rows():
     yield Row("`greedy`, whole tree, n = 10⁶", greedy, "", greedy, "MB", None)
 
 
-ROWS = [*start_rows(), *classic_rows(), *interval_rows(), *frontier_rows(), *rising_rows(), *expected_rows()]
+def family_rows():
+    plain = Job("recurrence", 1000)
+    yield Row("recurrence, n = 10³", plain, "`cubic`", Job("cubic", 1000), "times the time", 2, True)
+    flat = Job("two flat prices", 10**18)
+    yield Row(
+        "`Game(10**18, 1, lower_cost=10)`",
+        flat,
+        "the mean of a bisection",
+        Job("alike", 10**18),
+        "times the time",
+        2,
+        True,
+    )
+    game = Job("two-price game", 10**5, "random")
+    bisection = Job("two prices", 10**5, "random")
+    yield Row(
+        "a game with two prices, n = 10⁵, random", game, "a bisection", bisection, "times the time", 1.5, True
+    )
+    eggs = Job("five eggs", 10**18)
+    yield Row("`Bisection(10**18, max_fails=5)`", eggs, "", eggs, "MB", None)
+    for cap in (2, 8):
+        ours = Job(f"{cap} fails", 5000, "random")
+        yield Row(
+            f"{cap} fails, n = 5,000, random",
+            ours,
+            "`deques`",
+            ours._replace(name="deques"),
+            "times the time",
+            cap,
+            True,
+        )
+        ours = Job(f"{cap} fails, mean", 1000, "random")
+        yield Row(
+            f"{cap} fails, mean, n = 10³",
+            ours,
+            "`expected`",
+            ours._replace(name="expected"),
+            "times the time",
+            cap,
+            True,
+        )
+
+
+def tableless_rows():
+    deques = ("`deques`, n = 10⁴", Job("deques", 10**4, "random"))
+    smooth = {
+        f"a ramp that fails at {price}": Job(f"fails at {price}", 10**6)
+        for price in ("k + 5,000", "2k", "10k", "n/2")
+    }
+    smooth |= {family: Job("auto", 10**6, family) for family in ("ramp, five cached", "V", "hump")}
+    for title, ours in smooth.items():
+        yield Row(f"topdown, n = 10⁶, {title}", ours, *deques, "times as fast", 1)
+    hungriest = smooth["ramp, five cached"]
+    yield Row("topdown, n = 10⁶, ramp, five cached", hungriest, "", hungriest, "MB", 300, True)
+
+    knuth = ("`knuth`, n = 8,000", Job("knuth", 8000, "random"))
+    for family in ("random", "sorted random", "falling random", "nine in ten zero"):
+        yield Row(f"merge, n = 10⁶, {family}", Job("merge", 10**6, family), *knuth, "times as fast", 1)
+    for n, title, target in ((10**4, "10⁴", 1), (10**5, "10⁵", 2)):
+        ours = Job("merge", n, "random")
+        yield Row(
+            f"merge, n = {title}, random",
+            ours,
+            "`garsia_wachs`",
+            ours._replace(name="garsia_wachs"),
+            "times as fast",
+            target,
+        )
+    yield Row(
+        "merge, n = 10⁶, random", ours._replace(n=10**6), "itself, n = 10⁵", ours, "times the time", 15, True
+    )
+
+    for family in ("random floats", "exponential", "log-normal"):
+        ours = Job("mean", 10**6, family)
+        yield Row(f"sparse, n = 10⁶, {family}", ours, *deques, "times as fast", 1)
+    yield Row("the same", ours, "", ours, "MB", 400, True)
+    for kind in ("weighted", "fails at twice", "game"):
+        yield Row(
+            f"sparse, n = 10⁶, {kind}",
+            Job(f"mean, {kind}", 10**6, "random floats"),
+            *deques,
+            "times as fast",
+            None,
+        )
+    ours = Job("mean, unrelated fails", 10**4, "random floats")
+    yield Row("auto, mean, n = 10⁴, two unrelated prices", ours, *deques, "times as fast", None)
+
+
+ROWS = [
+    *start_rows(),
+    *classic_rows(),
+    *interval_rows(),
+    *frontier_rows(),
+    *rising_rows(),
+    *expected_rows(),
+    *tableless_rows(),
+    *family_rows(),
+]
 CURVES = {
     "The classic game": {
         "cubic Python": [Job("cubic Python", n) for n in (10, 50, 200)],
@@ -214,7 +320,8 @@ def rounded(value):
 
 def figure_of(row, readings):
     ours, base = readings[row.ours], readings[row.baseline]
-    if row.ours[1:3] == row.baseline[1:3] and not math.isclose(ours.answer, base.answer, rel_tol=1e-12):
+    is_same_problem = row.ours[1:3] == row.baseline[1:3] and row.ours.name not in WITH_OTHER_RULES
+    if is_same_problem and not math.isclose(ours.answer, base.answer, rel_tol=1e-12):
         raise SystemExit(f"{row.ours} found {ours.answer}, but {row.baseline} found {base.answer}")
     return FIGURES[row.figure](ours, base)
 

@@ -1,6 +1,6 @@
 """Measures real searches, by simulation, and prints the tables in docs/reference/search-performance.md.
 
-Needs git, and `pip install git-bayesect` for the flaky rows. It takes a quarter of an hour; name sections
+Needs git, and `pip install git-bayesect` for the flaky rows. It takes two hours; name sections
 to run only those. Figures that miss their target are listed on standard error, and the exit status is then 1.
 """
 
@@ -16,6 +16,7 @@ from simulated.tables import MISSES
 SECTIONS = {
     "skips": skips.skips,
     "commits": commits.commits,
+    "paths": commits.paths,
     "scale": scale.scale,
     "flaky": flaky.flaky,
     "calibration": calibration.calibration,

@@ -28,6 +28,11 @@ FAMILIES = {
     "steep": lambda rng, k: 2.0 ** (600 * k / len(k)),
     "noisy ramp": lambda rng, k: k * rng.integers(900, 1101, len(k)),
     "V": lambda rng, k: abs(k - len(k) // 2) + 1,
+    "hump": lambda rng, k: len(k) // 2 + 1 - abs(k - len(k) // 2),
+    "ramp, five cached": lambda rng, k: np.where(np.isin(k, rng.choice(k, 5)), 1, k),
+    "exponential": lambda rng, k: rng.exponential(1, len(k)),
+    "nine in ten zero": lambda rng, k: (rng.random(len(k)) < 0.1) * rng.integers(1, 1000, len(k)),
+    "falling random": lambda rng, k: np.sort(rng.integers(1, 10**6, len(k), endpoint=True))[::-1],
     "spikes": lambda rng, k: np.where(rng.random(len(k)) < 0.05, 1000, 1),
     "half zeros": lambda rng, k: rng.integers(0, 2, len(k)) * rng.integers(1, 100, len(k)),
     "geometric": lambda rng, k: 2.0 ** (60 * k / len(k)),
@@ -58,16 +63,21 @@ def expected_python(price):
     return total[0][n] / (n + 1)
 
 
-def worst(price, method):
-    plan = cs.solve(cs.Bisection(len(price), price), method=method)
+def worst(price, method="auto", **rules):
+    plan = cs.solve(cs.Bisection(len(price), price, **rules), method=method)
     plan.path(1)
     return plan.worst_cost
 
 
-def expected(price, threads, weights=None):
-    return cs.solve(
-        cs.Bisection(len(price), price, weights=weights), "expected", threads=threads
-    ).expected_cost
+def expected(price, threads=1, method="interval", **rules):
+    problem = cs.Bisection(len(price), price, **rules)
+    return cs.solve(problem, "expected", method=method, threads=threads).expected_cost
+
+
+def at_one_price(weights):
+    """These are the weights of all the outcomes, as the baselines take them."""
+    problem = cs.Bisection(len(weights) - 1, weights=weights[:-1], none_weight=weights[-1])
+    return cs.solve(problem, "expected").expected_cost
 
 
 def start_python(code):
@@ -84,6 +94,9 @@ OF_N = {
     "money_amounts": lambda n: cs.money_amounts(n)[n],
     "path": lambda n: len(cs.solve(cs.Game(n)).path(1)),
     "paid hit": lambda n: cs.solve(cs.Game(n, pay_for_hit=True)).worst_cost,
+    "recurrence": lambda n: cs.solve(cs.Game(n), method="recurrence").worst_cost,
+    "two flat prices": lambda n: cs.solve(cs.Game(n, 1, lower_cost=10)).worst_cost,
+    "five eggs": lambda n: cs.solve(cs.Bisection(n, max_fails=5)).worst_cost,
     "alike": lambda n: cs.solve(cs.Bisection(n, 1, fail_cost=10), "expected").expected_cost,
 }
 OF_PRICES = {
@@ -93,9 +106,25 @@ OF_PRICES = {
     "frontier": lambda price: worst(price, "frontier"),
     "auto": lambda price: worst(price, "auto"),
     "1 thread": lambda price: expected(price, 1),
-    "1 thread, weighted": lambda weights: expected(np.ones_like(weights), 1, weights),
+    "1 thread, weighted": lambda weights: expected(np.ones_like(weights), weights=weights),
     "1 thread, mostly free": lambda price: expected(price * (price > 0.99), 1),
     "2 threads": lambda price: expected(price, 2),
+    "fails at k + 5,000": lambda price: worst(price, fail_cost=price + 5000),
+    "fails at 2k": lambda price: worst(price, fail_cost=2 * price),
+    "fails at 10k": lambda price: worst(price, fail_cost=10 * price),
+    "fails at n/2": lambda price: worst(price, fail_cost=len(price) // 2),
+    "two prices": lambda price: worst(price, fail_cost=price[::-1]),
+    "two-price game": lambda price: cs.solve(cs.Game(len(price), price, lower_cost=price[::-1])).worst_cost,
+    "2 fails": lambda price: worst(price, "interval", max_fails=2),
+    "8 fails": lambda price: worst(price, "interval", max_fails=8),
+    "2 fails, mean": lambda price: expected(price, max_fails=2),
+    "8 fails, mean": lambda price: expected(price, max_fails=8),
+    "merge": at_one_price,
+    "mean": lambda price: expected(price, method="auto"),
+    "mean, weighted": lambda price: expected(price, method="auto", weights=price[::-1]),
+    "mean, fails at twice": lambda price: expected(price, method="auto", fail_cost=2 * price),
+    "mean, unrelated fails": lambda price: expected(price, method="auto", fail_cost=price[::-1]),
+    "mean, game": lambda price: cs.solve(cs.Game(len(price), price), "expected").expected_cost,
     "greedy": lambda price: cs.greedy(cs.Bisection(len(price), price)).expected_cost,
 }
 

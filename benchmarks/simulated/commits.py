@@ -46,3 +46,47 @@ def commits(count):
             f"{git_builds:.2f}",
             share,
         )
+
+
+def paths(count):
+    """`git bisect start -- PATH` never tests another commit, so it is wrong when the culprit is one."""
+    heading(
+        "Commits of 1,000 that touch the path", "Probes", "`git bisect`", "With weights", "Culprit elsewhere"
+    )
+    for touching_count in (10, 50, 200):
+        rng = random.Random(touching_count)
+        parents = histories.branching(rng, 1000)
+        plain = [index for index, each in enumerate(parents) if len(each) == 1]
+        touching = rng.sample(plain, touching_count)
+        others = sorted(set(plain) - set(touching))
+        with tempfile.TemporaryDirectory() as folder:
+            hashes = histories.write(
+                Path(folder), parents, touched={index: f"src/{index}" for index in touching}
+            )
+            hinted = cs.Commits(hashes[0], "trunk", repo=folder, paths=["src"])
+            likely = {hashes[index] for index in touching}
+            weighted = cs.Commits(
+                hashes[0], "trunk", repo=folder, weights=lambda c, likely=likely: 5000 if c in likely else 1
+            )
+            figures = []
+            for _ in range(count // 3):
+                fails = histories.descendants(parents, hashes, rng.choice(touching))
+                elsewhere = histories.descendants(parents, hashes, rng.choice(others))
+                _, tested = histories.git_bisect(Path(folder), hashes[0], "trunk", fails, ["src"])
+                figures.append(
+                    (
+                        probes_to_find(hinted, fails),
+                        len(tested),
+                        probes_to_find(weighted, fails),
+                        probes_to_find(hinted, elsewhere),
+                    )
+                )
+        ours, gits, *rest = map(fmean, zip(*figures, strict=True))
+        title = str(touching_count)
+        row(title, at_most(gits + 1.5, ours, f"paths, {title}"), *(f"{mean:.2f}" for mean in (gits, *rest)))
+
+
+def probes_to_find(problem, fails):
+    result = cs.Search(problem).run(lambda commit: commit not in fails)
+    assert result.first_fail == next(commit for commit in problem.candidates if commit in fails)
+    return len(result.probes)

@@ -90,7 +90,7 @@ def test_it_says_which_plan_it_is_using(bisect):
     assert "binary search is just as good" in bisect("start --range 1:100 --journal small").stderr
     rows = "name,cost\n" + "".join(f"c{k},{40 if k % 23 else 1}\n" for k in range(30_000))
     assert "the plan is greedy" in bisect("start - --journal large", stdin=rows).stderr
-    assert "among skipped candidates" in bisect("run --range 1:4", *python("sys.exit(125)")).stderr
+    assert "steers away from the skipped" in bisect("run --range 1:4", *python("sys.exit(125)")).stderr
 
 
 @needs_processes

@@ -46,14 +46,17 @@ def write(path, parents, subjects=None, tags=None, touched=None):
     path.mkdir(exist_ok=True)
     git(path, "init", "--quiet", "--initial-branch=trunk")
     script = []
+    changes = []  # for each commit, those of `touched` that it has; a merge brings its branch's along
     for index, links in enumerate(parents):
         subject = subjects[index] if subjects else f"Change {index}"
         script += ["reset refs/heads/trunk", "commit refs/heads/trunk", f"mark :{index + 1}"]
         script += [f"committer Test <test@example.invalid> {10**9 + index} +0000"]
         script += [f"data {len(subject.encode())}", subject]
         script += [f"{'merge' if rank else 'from'} :{link + 1}" for rank, link in enumerate(links)]
-        if touched and index in touched:
-            script += [f"M 100644 inline {touched[index]}", f"data {len(str(index))}", str(index)]
+        changes.append({index} & set(touched or ()))
+        changes[index].update(*(changes[link] for link in links))
+        for change in sorted(changes[index] - (changes[links[0]] if links else set())):
+            script += [f"M 100644 inline {touched[change]}", f"data {len(str(change))}", str(change)]
     for name, index in (tags or {}).items():
         script += [f"reset refs/tags/{name}", f"from :{index + 1}"]
     git(path, "fast-import", "--quiet", "--export-marks=.git/marks", stdin="\n".join([*script, ""]).encode())

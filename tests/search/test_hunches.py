@@ -113,3 +113,10 @@ def test_any_start_leads_to_the_same_answer(tmp_path, seed):
     assert (result.status, getattr(result, find)) == ("found", change)
     assert len(set(tried(result))) == len(result.probes)
     assert cs.Search.open(tmp_path / "j").problem == sizes
+
+
+def test_a_likely_culprit_on_a_branch_is_tried_before_its_merge(tmp_path):
+    hashes = write(tmp_path, [[], [0], [1], [2], [1], [4], [3, 5], [6]], touched={5: "src/parser"})
+    search = cs.Search(cs.Commits(hashes[0], hashes[-1], repo=tmp_path, paths=["src"]))
+    result = search.run(lambda commit: commit not in hashes[5:])
+    assert [step.guess for step in result.probes] == [hashes[5], hashes[4]]

@@ -77,6 +77,11 @@ class Ancestry:
     def is_live(self, node: int) -> bool:
         return node in self.suspects and node != self.late
 
+    def is_from_old_fork(self, node: int) -> bool:
+        """Whether its history has a branch that forks before the old end."""
+        parents = self.history.parents
+        return any(parent < self.history.forks for each in self._uncleared(node) for parent in parents[each])
+
     def chain(self, tip: int) -> list[int]:
         """From a suspect down through parents that are suspects, oldest first."""
         chain = [tip]

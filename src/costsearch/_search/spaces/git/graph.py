@@ -15,6 +15,8 @@ from costsearch._search.spaces.partition import Coverage, never_zero
 from costsearch._search.spaces.prices import PriceList
 from costsearch._search.spaces.stage import Ladder, ListedWeights, Stage
 
+_LIKELY_SHARE = 0.3  # of the suspects' weight
+
 
 class CommitSpace(Space[Ancestry]):
     checks_ends = True
@@ -66,6 +68,20 @@ class CommitSpace(Space[Ancestry]):
             passed_over.update(chain)
             tip = max(bracket.suspects - passed_over, default=None)
             chain = [] if tip is None else bracket.chain(tip)
+
+    def scout(self, bracket: Ancestry, blocked: Sequence[int]) -> int | None:
+        """A likely culprit on a branch is tried itself. A chain would first spend probes on its merge."""
+        if self._weights is None:
+            return None
+        weight = self._weights.__getitem__
+        total = sum(map(weight, bracket.suspects))
+        likely = [node for node in bracket.suspects if weight(node) > _LIKELY_SHARE * total]
+        chain = set(bracket.chain(bracket.late))
+        if not likely or chain.issuperset(likely):
+            return None
+        first = min(likely)  # none of the others is its ancestor, so its verdict tells them apart
+        is_open = bracket.is_live(first) and first not in blocked
+        return first if is_open and not bracket.is_from_old_fork(first) else None
 
     def partition(self, stated: Ancestry, coverage: Coverage) -> CommitPartition:
         return CommitPartition(self, self._priors, stated, coverage)

@@ -2,10 +2,12 @@ import json
 import math
 import pickle
 import random
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from histories import branching, descendants, write
+from support import SAMPLES
 
 import costsearch as cs
 from costsearch import SKIP
@@ -174,3 +176,14 @@ def test_what_does_not_go_with_a_metric():
         cs.Search(cs.Bisection(9)).tell(3, True, reference_reading=1)
     plain = cs.Search(cs.Bisection(9)).run(lambda k: k < 4)
     assert (plain.ratio, plain.readings) == (None, None)
+
+
+def test_version_3_of_the_journal_opens(tmp_path):
+    with_metric, capped = (
+        cs.Search.open(shutil.copy(SAMPLES / f"journal-v3-{name}.jsonl", tmp_path)) for name in ("metric", "cap")
+    )
+    assert with_metric.settings["metric"] == cs.Metric(repeat_cost=0.5, builds_kept=1)
+    assert (with_metric.problem.start, with_metric.running) == (4, (9,))
+    assert (with_metric.result.readings, with_metric.result.durations) == (((12.5, 10.0),), (2.5,))
+    assert capped.problem == cs.Bisection(1000, cost=lambda k: 1 if k == 8 else 40, max_fails=3)
+    assert (capped.result.first_fail, capped.run(lambda k: k < 99).first_fail) == (162, 99)

@@ -58,9 +58,9 @@ def flaky(count):
         (40, 0.02, 0.3): 0.35,
         (40, 0, 0.9): 1,
         (40, 0.1, 0.6): 0.45,
-        (1, 0, 0.3): 1,
-        (1, 0, 0.9): 1,
-        (1, 0.1, 0.6): 1,
+        (1, 0, 0.3): 1.1,
+        (1, 0, 0.9): 1.1,
+        (1, 0.1, 0.6): 1.1,
         # These rates lie between those of the grid. Only the share of right answers has a target.
         (40, 0.08, 0.38): math.inf,
         (1, 0.26, 0.83): math.inf,

@@ -11,6 +11,8 @@ import sys
 import pytest
 from support import ROOT
 
+pytestmark = pytest.mark.once
+
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
@@ -59,3 +61,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+@pytest.mark.skipif(sys.platform == "emscripten", reason="it needs processes")
+def test_the_tutorial_shows_what_check_says(tmp_path):
+    page = ROOT / "docs" / "tutorial.md"
+    (tmp_path / "mine.py").write_text(*blocks(page, "python"))
+    command = [sys.executable, "-m", "costsearch", "check", "mine.py"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert [done.stdout] == blocks(page, "text")

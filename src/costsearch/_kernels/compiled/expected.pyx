@@ -19,7 +19,9 @@ from libc.string cimport memcpy
 from costsearch._kernels.compiled.band cimport (
     BLOCK, LISTS, TILE, Band, Grid, Group, count_usable_paths, groups_before, vector_paths,
 )
-from costsearch._kernels.compiled.pricing cimport WeightedPricing, lower_charge, outcome_count, read_weighted_pricing, sum_sides
+from costsearch._kernels.compiled.pricing cimport (
+    WeightedPricing, lower_charge, outcome_count, read_weighted_pricing, sum_sides,
+)
 from costsearch._kernels.compiled.support cimport (
     Growth, Pulse, beat, needs_guess, new_growth, new_pulse, nth_from_middle, place, row_start,
 )

@@ -118,7 +118,8 @@ cdef inline bint beats(Frontier *f, Py_ssize_t rival, Py_ssize_t guess) noexcept
     cdef Py_ssize_t rival_roundness = rival & -rival
     cdef Py_ssize_t own_roundness = guess & -guess
     # These use & and |, since the branches of `and` and `or` would be mispredicted half the time.
-    cdef bint wins_tie = (rival_roundness > own_roundness) | ((rival_roundness == own_roundness) & (rival > guess))
+    cdef bint wins_tie = ((rival_roundness > own_roundness)
+                          | ((rival_roundness == own_roundness) & (rival > guess)))
     return ((rival_pass <= own_pass) & (rival_fail <= own_fail)
             & (wins_tie | (rival_pass < own_pass) | (rival_fail < own_fail)))
 

@@ -33,7 +33,8 @@ cdef inline void free_range_map(RangeMap *ranges) noexcept nogil:
 
 
 cdef inline int64_t bytes_held(const RangeMap *ranges) noexcept nogil:
-    return (<int64_t>ranges.n << ranges.spread) * sizeof(int32_t) + <int64_t>ranges.entries.room * sizeof(Entry)
+    cdef int64_t buckets = <int64_t>ranges.n << ranges.spread
+    return buckets * sizeof(int32_t) + <int64_t>ranges.entries.room * sizeof(Entry)
 
 
 cdef inline Entry *entry_at(const RangeMap *ranges, int32_t number) noexcept nogil:
@@ -84,6 +85,7 @@ cdef inline int store(RangeMap *ranges, Py_ssize_t lo, Py_ssize_t hi, double cos
         refuse(True)
     if ranges.entries.count // MOST_PER_BUCKET > ranges.n << ranges.spread:
         spread_out(ranges, ranges.spread + 1)
-    (<Entry *>push(&ranges.entries, sizeof(Entry)))[0] = Entry(cost, <int32_t>lo, <int32_t>hi, <int32_t>guess, 0)
+    cdef Entry *entry = <Entry *>push(&ranges.entries, sizeof(Entry))
+    entry[0] = Entry(cost, <int32_t>lo, <int32_t>hi, <int32_t>guess, 0)
     link(ranges, <int32_t>ranges.entries.count)
     return 0

@@ -92,7 +92,9 @@ cdef inline Py_ssize_t rank_from_middle(const Call *call, Py_ssize_t guess) noex
 
 cdef inline void consider(Call *call, Py_ssize_t guess, double cost) noexcept nogil:
     # Of equal guesses it takes the one nearest the middle.
-    if cost < call.cost or (cost == call.cost and rank_from_middle(call, guess) < rank_from_middle(call, call.guess)):
+    if cost > call.cost:
+        return
+    if cost < call.cost or rank_from_middle(call, guess) < rank_from_middle(call, call.guess):
         call.cost = cost
         call.guess = <int32_t>guess
 

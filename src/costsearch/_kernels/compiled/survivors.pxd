@@ -48,7 +48,8 @@ cdef inline void sum_up_blocks(Scanner *scanner) noexcept nogil:
     cdef Py_ssize_t number, guess
     cdef Block block
     for number in range(pricing.n // BLOCK):
-        block = Block(sum_of(scanner, BLOCK * number, BLOCK * (number + 1)), INFINITY, INFINITY, INFINITY, 0, 0)
+        block = Block(0, INFINITY, INFINITY, INFINITY, 0, 0)
+        block.weight = sum_of(scanner, BLOCK * number, BLOCK * (number + 1))
         for guess in range(BLOCK * number, BLOCK * (number + 1)):
             block.least_passing = min(block.least_passing, pricing.passing[guess])
             block.least_failing = min(block.least_failing, pricing.failing[guess])

@@ -1,4 +1,4 @@
-# Branch and bound: decides a budget for any prices, by asking the same of the sides of whole blocks of guesses.
+# Branch and bound: decides a budget for any prices, by asking the same of the sides of blocks of guesses.
 
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from libc.stdlib cimport calloc, free
@@ -105,7 +105,8 @@ cdef inline int64_t recall(Brancher *brancher, int32_t lo, int32_t hi, int64_t b
     return answer
 
 
-cdef inline int remember(Brancher *brancher, int32_t lo, int32_t hi, int64_t budget, int64_t answer) except -1 nogil:
+cdef inline int remember(Brancher *brancher, int32_t lo, int32_t hi, int64_t budget,
+                         int64_t answer) except -1 nogil:
     if not brancher.newest_in_row:
         brancher.newest_in_row = <int32_t *>calloc(2 * (brancher.hi - brancher.lo), sizeof(int32_t))
         if not brancher.newest_in_row:
@@ -152,14 +153,16 @@ cdef inline int32_t choose_pivot(Block block, int32_t cheapest) noexcept nogil:
     return last >> zeros << zeros
 
 
-cdef inline int take_block(Brancher *brancher, Question *question, Block block, bint is_pivot) except -1 nogil:
+cdef inline int take_block(Brancher *brancher, Question *question, Block block,
+                           bint is_pivot) except -1 nogil:
     spend(brancher.work, STEPS_PER_BLOCK)
     question.block = block
     question.is_pivot = is_pivot
     question.guesses = extremes_of(brancher.prices, block.lo, block.hi)
     question.lower = extremes_of(brancher.prices, question.lo, block.lo)
     question.higher = extremes_of(brancher.prices, block.hi, question.hi)
-    question.cost = last_price(&brancher.rules, question.guesses.least_passing, question.guesses.least_failing)
+    question.cost = last_price(&brancher.rules, question.guesses.least_passing,
+                               question.guesses.least_failing)
     question.is_second_side = False
     if is_monotone(&question.lower) != is_monotone(&question.higher):
         question.asks_lower = is_monotone(&question.lower)
@@ -168,7 +171,8 @@ cdef inline int take_block(Brancher *brancher, Question *question, Block block, 
     return 0
 
 
-cdef inline int split_block(Brancher *brancher, Question *question, Block block, int32_t cheapest) except -1 nogil:
+cdef inline int split_block(Brancher *brancher, Question *question, Block block,
+                            int32_t cheapest) except -1 nogil:
     cdef int32_t pivot = choose_pivot(block, cheapest)
     add_block(brancher, block.lo, pivot)
     add_block(brancher, pivot + 1, block.hi)

@@ -50,12 +50,14 @@ cdef inline Extremes join(Extremes left, Extremes right) noexcept nogil:
 
 cdef inline Extremes scan(const Prices *prices, Py_ssize_t lo, Py_ssize_t hi) noexcept nogil:
     cdef Extremes found = no_extremes()
+    cdef Extremes alone
     cdef int64_t passing, failing
     cdef Py_ssize_t k
     for k in range(lo, hi):
         passing = prices.passing[k]
         failing = prices.failing[k]
-        found = join(found, Extremes(passing, failing, passing, failing, passing + failing, <int32_t>k, True, True))
+        alone = Extremes(passing, failing, passing, failing, passing + failing, <int32_t>k, True, True)
+        found = join(found, alone)
     return found
 
 

@@ -139,7 +139,8 @@ cdef inline bint can_rotate(const Sweeper *sweeper, int32_t floor, int32_t guess
     return widest_at(sweeper, guess, left - failing_at(sweeper, guess), guess - floor).width == guess - floor
 
 
-cdef inline int32_t find_start(const Sweeper *sweeper, int32_t floor, int32_t hi, int64_t budget) noexcept nogil:
+cdef inline int32_t find_start(const Sweeper *sweeper, int32_t floor, int32_t hi,
+                               int64_t budget) noexcept nogil:
     cdef int64_t cautious_budget = budget - failing_at(sweeper, hi - 1) // 2
     cdef int32_t start = floor
     cdef int32_t stride = (hi - floor) // 2
@@ -202,7 +203,7 @@ cdef inline int sweep(Sweeper *sweeper, int64_t budget, Tree *tree) except -1 no
     cdef Visit *visit
     cdef Node *node
     cdef int32_t guess
-    cdef int64_t cost
+    cdef int64_t cost, left
     enter(sweeper, 0, sweeper.lo, sweeper.hi, budget, tree)
     while sweeper.visits.count:
         visit = <Visit *>sweeper.visits.items + sweeper.visits.count - 1
@@ -212,7 +213,8 @@ cdef inline int sweep(Sweeper *sweeper, int64_t budget, Tree *tree) except -1 no
             node.guess = guess
             visit.higher_cost = passing_at(sweeper, guess) + tree.cost if tree.lo < visit.hi else 0
             if last_price_at(sweeper, guess) <= visit.budget:
-                enter(sweeper, node.sides + 1, visit.floor, guess, visit.budget - failing_at(sweeper, guess), tree)
+                left = visit.budget - failing_at(sweeper, guess)
+                enter(sweeper, node.sides + 1, visit.floor, guess, left, tree)
                 continue
             tree[0] = Tree(visit.hi, 0)
         else:

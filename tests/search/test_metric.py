@@ -180,7 +180,8 @@ def test_what_does_not_go_with_a_metric():
 
 def test_version_3_of_the_journal_opens(tmp_path):
     with_metric, capped = (
-        cs.Search.open(shutil.copy(SAMPLES / f"journal-v3-{name}.jsonl", tmp_path)) for name in ("metric", "cap")
+        cs.Search.open(shutil.copy(SAMPLES / f"journal-v3-{name}.jsonl", tmp_path))
+        for name in ("metric", "cap")
     )
     assert with_metric.settings["metric"] == cs.Metric(repeat_cost=0.5, builds_kept=1)
     assert (with_metric.problem.start, with_metric.running) == (4, (9,))

@@ -105,8 +105,17 @@ def test_any_mix_of_arguments(kind, history, tmp_path_factory, seed):  # noqa: C
     assert search.next() is None
     answer = result.first_pass if is_fix else result.first_fail
     if options["flaky"]:
-        assert result.status != "contradicted"
-        assert result.status != "found" or answer == secret
+        is_all_testable = not untestable and not broken
+        if is_all_testable and 0 < len(late) < len(labels):
+            assert (result.status, answer) == ("found", secret)
+        elif is_all_testable:
+            assert result.status == ("all_pass" if bool(late) == is_fix else "all_fail")
+        elif result.status == "found":
+            assert answer == secret
+        elif result.status == "ambiguous":
+            assert secret is None or secret in result.suspects
+        else:  # it saw no change, so every verdict must have been the same
+            assert {f"all_{step.reply}" for step in result.probes if step.reply != "skip"} == {result.status}
         return
 
     # The answers that no stated or testable candidate tells from the true one.
@@ -118,15 +127,14 @@ def test_any_mix_of_arguments(kind, history, tmp_path_factory, seed):  # noqa: C
     alike = {first for first, other in late_sets.items() if other & known == late & known}
     assert len(set(probed)) == len(probed)
     if kind == "commits" and len(alike) > 1:  # a commit off to the side may tell a little more
-        assert (result.status, alike <= set(result.suspects)) == ("ambiguous", True)
+        assert result.status == "ambiguous"
+        assert alike <= set(result.suspects)
     elif len(alike) > 1:
         assert (result.status, set(result.suspects)) == ("ambiguous", alike - {None})
     elif result.status == "ambiguous":
-        assert (kind, secret in result.suspects, set(result.suspects) - {answer} <= untestable | broken) == (
-            "commits",
-            True,
-            True,
-        )
+        assert kind == "commits"
+        assert secret in result.suspects
+        assert set(result.suspects) - {answer} <= untestable | broken
     else:
         everywhere = "all_pass" if bool(late) == is_fix else "all_fail"
         assert (result.status, answer) == ("found" if 0 < len(late) < len(labels) else everywhere, secret)

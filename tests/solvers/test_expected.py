@@ -3,6 +3,7 @@
 import math
 import random
 from fractions import Fraction
+from importlib.util import find_spec
 from operator import mul
 
 import pytest
@@ -95,7 +96,8 @@ def filled(odds, threads=1, *path, most_work=math.inf):
 
 def with_every_guess_tried(passing, failing, weights, hit_pays, open_ended):
     """The table's bytes by the plain recurrence, a diagonal at a time."""
-    numpy = pytest.importorskip("numpy")  # a release's wheels are tested without it
+    import numpy
+
     n = len(passing)
     passing, failing, weights = (numpy.array([*column, 0, 0]) for column in (passing, failing, weights))
     cost, a, b = numpy.zeros((3, n + 1, n + 1))  # at [lo, size], but b at [hi, size]
@@ -113,9 +115,10 @@ def with_every_guess_tried(passing, failing, weights, hit_pays, open_ended):
 
 def check_bits(problem, backend, thread_counts=(1,)):
     odds = model_of(problem).weighted_pricing
-    want = with_every_guess_tried(*odds)
     paths = [[path] for path in _kernels.twins.expected.VECTOR_PATHS] if backend == "compiled" else [[]]
-    assert all(filled(odds, threads, *path) == want for path in paths for threads in thread_counts)
+    [table] = {filled(odds, threads, *path) for path in paths for threads in thread_counts}
+    if find_spec("numpy"):  # a release's wheels are tested without it, and still compare their paths
+        assert table == with_every_guess_tried(*odds)
 
 
 @pytest.mark.parametrize("n", [1, 6, 7, 8, 9, 15, 16, 17, 62, 63, 64, 65, 71, 72, 127, 128, 129, 192, 201])

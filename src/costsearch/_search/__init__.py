@@ -7,7 +7,7 @@
     runner.py     keeps probes going
 
 `Search` hands each event to the `Dispatcher`, and the `Coordinator` takes it one way from there:
-event -> journal -> evidence -> planner -> probe.
+event -> journal -> evidence -> planner. The planner chooses a probe only when it is asked for one.
 
 Inside, a candidate is a *node*: an integer that is larger for later candidates. A node is *early* if it
 comes before the change that is looked for, and otherwise *late*. `Direction` says which of the two passes.

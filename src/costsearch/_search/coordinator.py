@@ -20,7 +20,7 @@ class Coordinator:
     def __init__(self, settings: Settings) -> None:
         self._journal: Journal | None = None
         self._is_saved = True  # whether the journal, if any, has the present settings
-        self._take(Evidence(settings))
+        self._plan_afresh(Evidence(settings))
 
     def resume(self, journal: Journal, stored: Evidence | None) -> None:
         """Keeps the search in `journal` from now on. `stored` is what that holds."""
@@ -42,42 +42,42 @@ class Coordinator:
             yield
 
     def start(self, probe: Probe) -> None:
-        if journal := self._saved_journal():
+        if journal := self._save_settings():
             journal.write_probe(self.evidence, probe)
         self.evidence.running.append(probe)
 
     def cancel(self, node: int) -> None:
-        if journal := self._saved_journal():
+        if journal := self._save_settings():
             journal.write("cancel", {"candidate": self.evidence.label(node)})
         self.evidence.cancel(node)
 
     def add(self, verdict: Verdict) -> None:
-        verdict = self.evidence.billed(verdict)
-        if journal := self._saved_journal():
+        verdict = self.evidence.checked_and_billed(verdict)
+        if journal := self._save_settings():
             journal.write_verdict(self.evidence, verdict)
         self.evidence.add(verdict)
         self.planner.follow(verdict)
 
     def undo(self) -> None:
         self.evidence.check_undo()
-        if journal := self._saved_journal():
+        if journal := self._save_settings():
             journal.write("undo", {})
         self.evidence.undo()
-        self._take(self.evidence)
+        self._plan_afresh(self.evidence)
 
     def reprice(self, problem: Searchable) -> None:
         is_new = problem != self.evidence.settings.problem
         if not is_new and not has_live_prices(problem):
             return
-        if is_new and (journal := self._saved_journal()):
+        if is_new and (journal := self._save_settings()):
             journal.write_prices(problem)
         self.evidence.reprice(problem)
-        self._take(self.evidence)
+        self._plan_afresh(self.evidence)
 
     def save(self, notes: dict[str, Any]) -> None:
         known = self.evidence.notes
         changed = {name: note for name, note in notes.items() if name not in known or known[name] != note}
-        journal = self._saved_journal()
+        journal = self._save_settings()
         if journal and changed:
             journal.write("notes", {"notes": changed})
         known |= changed
@@ -87,14 +87,14 @@ class Coordinator:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._take(self.evidence)
+        self._plan_afresh(self.evidence)
 
-    def _take(self, evidence: Evidence) -> None:
+    def _plan_afresh(self, evidence: Evidence) -> None:
         self.planner = planner_for(evidence)
         self.evidence = evidence
 
-    def _saved_journal(self) -> Journal | None:
-        """The journal, with the present settings in it."""
+    def _save_settings(self) -> Journal | None:
+        """Writes the present settings to the journal if it lacks them, and returns it."""
         if self._journal and not self._is_saved:
             self._journal.write_settings(self.evidence.settings)
             self._is_saved = True
@@ -109,7 +109,7 @@ class Coordinator:
         except ValueError as error:
             raise worded(ValueError, f"{journal.name}: ", *pieces_of(error)) from None
         self._is_saved = evidence.settings == stored.settings
-        self._take(evidence)
+        self._plan_afresh(evidence)
 
     def _catch_up(self, journal: Journal) -> None:
         """Settings that are not yet saved stand. Otherwise the journal's do."""
@@ -118,7 +118,7 @@ class Coordinator:
             if self._is_saved and stored is None:
                 raise ValueError(f"{journal.name} was emptied during the search")
             if stored and self._is_saved:
-                self._take(stored)
+                self._plan_afresh(stored)
             elif stored:
                 self._take_restated(journal, stored)
         except BaseException:

@@ -63,6 +63,7 @@ class Dispatcher:
 
     def finish(self, verdict: Verdict) -> None:
         self._coordinator.add(verdict)
+        # A noisy search may have several probes of one node, so only the one that has ended is forgotten.
         if self._cut_off.count(verdict.node) > self.running.count(verdict.node):
             self._cut_off.remove(verdict.node)
 

@@ -141,7 +141,7 @@ class Evidence:
     def in_flight(self, node: int) -> Probe | None:
         return next((probe for probe in self.running if probe.node == node), None)
 
-    def billed(self, verdict: Verdict) -> Verdict:
+    def checked_and_billed(self, verdict: Verdict) -> Verdict:
         """The verdict as `add` would take it. Raises ValueError if it cannot be so."""
         node = verdict.node
         started = self.in_flight(node)
@@ -162,7 +162,7 @@ class Evidence:
         self.counts[verdict.reply][verdict.node] += 1
         self.verdicts.append(verdict)
         self.biller.follow(verdict)
-        self.cancel(verdict.node)
+        self.cancel(verdict.node)  # its probe, if it had one, is no longer in flight
 
     def cancel(self, node: int) -> None:
         if probe := self.in_flight(node):

@@ -53,6 +53,7 @@ class ReliablePlanner:
         return self._plan().kind
 
     def choose(self, count: int, running: Sequence[int]) -> list[int]:
+        """Checks and scouts come first. Then one probe follows the plan, or several are spread out."""
         evidence = self._evidence
         due = evidence.checks
         if evidence.untried and (scout := self._scout()) is not None:

@@ -99,7 +99,7 @@ class LogFile:
             raise self._removed()
         with FileIO(self._open(), "r+") as file, ExitStack() as gate:
             gate.enter_context(self._gate())
-            self._take(file)
+            self._acquire(file)
             try:
                 if not briefly:
                     gate.close()
@@ -164,7 +164,7 @@ class LogFile:
                     held.callback(_set_lock, descriptor, False, is_gate=True)
             yield
 
-    def _take(self, file: FileIO) -> None:
+    def _acquire(self, file: FileIO) -> None:
         if self._path in _held or not _try_lock(file.fileno()):
             raise ValueError(f"{self._name} is in use by another search; let that end first")
         _held.add(self._path)

@@ -89,7 +89,7 @@ class Replay:
             may_conflict = read_flag("conflict", record.get("conflict", False))
             verdict = verdict._replace(paid=read_number("paid", record["paid"]), may_conflict=may_conflict)
         else:
-            verdict = self.evidence().billed(verdict)
+            verdict = self.evidence().checked_and_billed(verdict)
         self._evidence.add(verdict)
 
     def _undo(self, record: Record) -> None:

@@ -23,7 +23,7 @@ def test_start_good_bad_log_reset(bisect, culprit):
     said = []
     while done.answer["next"]:
         assert git("rev-parse HEAD") == done.answer["next"]
-        assert re.search(r"about \d+ probes? left", done.stderr)
+        assert re.search(r"(about|up to) \d+ probes? left", done.stderr)
         said.append((verdict(culprit), git("log -1 --format=%h")))
         done = bisect(f"{verdict(culprit)} --json")
     assert done.answer["first_fail"] == hashes[culprit]

@@ -93,6 +93,7 @@ def test_a_run_with_no_reading_stops_it_and_records_nothing(bisect, code, messag
     [
         ("--fail-above 200", "$(($1 * 10))"),
         ("--fail-above 0.2s --flaky", "$(($1 * 10))ms"),
+        ("--fail-above 20K", "$(($1 * 1024))"),
         ("--fail-below 80", "$((100 - $1))"),
     ],
 )
@@ -114,3 +115,13 @@ def test_times_are_of_the_command_alone(bisect):
     assert min(pair) >= 0.01
     assert sum(pair) == pytest.approx(done.answer["durations"][0], abs=0.001)
     assert "disturb each other" in done.stderr
+
+
+def test_a_large_step_does_not_hide_a_smaller_one(bisect):
+    test = shell("echo size=$((10 + 3000 * ($1 >= 5) + 1500 * ($1 >= 15)))")
+    assert "search next: --good 5 --bad 20" in bisect(f"run --range 1:20 {SIZE}", *test).stdout
+
+
+def test_output_with_no_match_is_put_down_to_the_run_that_gave_it(bisect):
+    done = bisect(f"run --range 1:9 {SIZE}", *shell("[ $1 = 1 ] || echo size=5"))
+    assert "the reference, 1, but there no line" in done.stderr

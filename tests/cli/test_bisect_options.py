@@ -99,7 +99,7 @@ def test_it_forecasts_and_ends_with_what_binary_search_would_have_paid(bisect, f
         total += prices[middle]
         low, high = (low, middle - 1) if middle >= first_fail else (middle + 1, high)
     assert done.stdout.endswith(f"binary search would have paid: {total} on 4 probes ({duration(total)})\n")
-    assert len(re.findall(r"about \d probes? left, costing about \d+[hm]", done.stderr)) == done.stderr.count(
+    assert len(re.findall(r"up to \d probes? left, costing about \d+[hm]", done.stderr)) == done.stderr.count(
         "trying"
     )
 
@@ -157,3 +157,9 @@ def test_under_a_cap_a_probe_with_no_verdict_is_asked_for(bisect):
     assert bisect(line, *fails_from(3)).returncode == 2
     bisect(f"bad --journal j {cut_off}")
     assert bisect(f"{line} --json", *fails_from(3)).answer["first_fail"] == 3
+
+
+@posix_only
+def test_a_setup_that_always_fails_is_warned_of(bisect):
+    done = bisect("run --range 1:9 -q --setup false", *fails_from(8))
+    assert done.stderr.count("every probe so far was a skip (--setup exited with status 1)") == 1

@@ -2,10 +2,11 @@
 
 Candidates are numbered from 0, and the range [lo, hi) holds lo but not hi. A guess leaves [lo, guess) if
 the answer is "lower", and [guess + 1, hi) if it is "higher". Both are shorter, so both are already solved.
-In a pass/fail search, "lower" is a fail and "higher" is a pass.
+In a pass/fail search, "lower" is a fail and "higher" is a pass. In the classic game (LeetCode 375), the
+candidate at `guess` is the number guess + 1, and that is both of its prices.
 
 `least[lo, hi]` becomes the least cost of [lo, hi). It starts as zeros, which is right for the empty ranges.
-`after_lower` is the same table as `least`, unless fails are capped: it is then the one for one fail fewer.
+`after_lower` is the same table as `least`. Only under a cap on fails is it another, with one fail less left.
 
 This takes O(n^3) time and O(n^2) memory. docs/methods/recurrence.md derives it, and
 ../compiled/recurrence.pyx is the same code with C types.
@@ -35,7 +36,7 @@ def fill_worst(pricing: Pricing, least: Numbers, after_lower: Numbers, report: R
                 if is_game and guess == lo:
                     if_lower = 0  # nothing is lower, so that answer never comes
                 if hit_is_free and guess == hi - 1:
-                    if_higher = 0  # nothing is higher, and a hit costs nothing
+                    if_higher = 0  # nothing is higher, so what is left is the hit, which is free
                 best = min(best, max(if_lower, if_higher))
             least[lo, hi] = best
         if report:
@@ -45,9 +46,10 @@ def fill_worst(pricing: Pricing, least: Numbers, after_lower: Numbers, report: R
 def fill_expected(
     pricing: WeightedPricing, weight: Numbers, least: Numbers, after_lower: Numbers, report: Report
 ) -> None:
-    """The least total of what each outcome pays times its weight. `weight[lo, hi]` is that of a whole range.
+    """The least mean cost, as `least[lo, hi] / weight[lo, hi]`.
 
-    So the mean cost of a range is `least[lo, hi] / weight[lo, hi]`.
+    `weight[lo, hi]` says how likely the secret is to be in that range. Each answer's price counts in
+    proportion to the weight of the side that it leads to.
     """
     lower_price = pricing.failing
     higher_price = pricing.passing

@@ -172,7 +172,7 @@ def _go_on(hunt: Hunt, args: argparse.Namespace) -> int:
     """The checkout comes first, so that a report never names a next commit which is not there to test."""
     if args.journal is None:
         _current.check_out_next(hunt)
-    Report(hunt).show(as_json=args.json)
+    Report(hunt).show(as_json=args.json, with_plan=args.journal is not None)
     return 0
 
 

@@ -50,7 +50,9 @@ def begin(args: argparse.Namespace) -> Hunt:
             "or end it with 'costsearch bisect reset'"
         )
     if not args.git:
-        raise ValueError("give --git OLD..NEW; for a file or a --range, this is required: --journal")
+        raise ValueError(
+            "give the commits as --git GOOD..BAD; to search a file or a --range, more is required: --journal PATH"
+        )
     repository = Repository()
     hunt = set_up(args, str(repository.current_journal))
     with _own_tree(repository) as own_tree:

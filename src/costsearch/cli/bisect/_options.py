@@ -41,6 +41,9 @@ class _ActionParser(Parser):
         parsed.words = unknown + args[cut + 1 :]
         if parsed.run is _run.run and unknown:
             self.error(f"unrecognized arguments: {' '.join(unknown)}; put -- before the command")
+        if parsed.run is _by_hand.start and parsed.words:
+            advice = "commits are given as --git GOOD..BAD, and a path as --path"
+            self.error(f"unrecognized arguments: {' '.join(parsed.words)}; {advice}")
         if parsed.words and not parsed.takes_words:
             self.error(f"unrecognized arguments: {' '.join(parsed.words)}")
         if parsed.quiet:

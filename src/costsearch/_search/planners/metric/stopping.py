@@ -25,6 +25,7 @@ _MOST_PAIRS_AT_END = 100
 # A level is apart from another if it is this many standard errors away, and this share of the whole change.
 _ERRORS_APART = 3
 _SHARE_APART = 0.15
+_ALWAYS_WORTH_A_SEARCH = math.log(1.1)  # however much larger the step that was found is
 # The level beside the answer is that of the nearest nodes: enough to have it to this share of the change.
 _SHARE_OF_PRECISION = 0.08
 _PAIRS_TO_OUTVOTE_SPIKES = 7
@@ -206,18 +207,24 @@ class MetricAssessment(Assessment):
             wanted = max(_PAIRS_TO_OUTVOTE_SPIKES, math.ceil((self._spread / enough) ** 2))
         return level_of(log_ratios[:wanted]) if log_ratios else Level(0, 0)
 
-    def _is_apart(self, first: Level, second: Level) -> bool:
+    def _is_apart(self, first: Level, second: Level, always_enough: float = math.inf) -> bool:
         """A level with no readings behind it is the reference's, and exact."""
         error = math.hypot(*(level.error(self._spread) for level in (first, second) if level.pairs))
-        least = max(_ERRORS_APART * error, _SHARE_APART * abs(self._level_of_end().value))
+        worth_noting = min(always_enough, _SHARE_APART * abs(self._level_of_end().value))
+        least = max(_ERRORS_APART * error, worth_noting)
         return abs(first.value - second.value) > least
 
     def _unexplained(self, finding: Finding, before: Level, after: Level) -> list[tuple[int, int]]:
         reference = self._evidence.reference
         ranges = []
-        if self._is_apart(before, Level(0, 0)) and reference is not None and finding.early is not None:
+        if (
+            self._is_apart(before, Level(0, 0), _ALWAYS_WORTH_A_SEARCH)
+            and reference is not None
+            and finding.early is not None
+        ):
             ranges.append((reference, finding.early))
-        if self._is_apart(after, self._level_of_end()) and finding.late is not None and self._late_end:
+        has_more_after = self._is_apart(after, self._level_of_end(), _ALWAYS_WORTH_A_SEARCH)
+        if has_more_after and finding.late is not None and self._late_end:
             ranges.append((finding.late, self._late_end))
         return [(early, late) for early, late in ranges if early != late]
 

@@ -22,6 +22,7 @@ class Outcome(NamedTuple):
     seconds: float = 0
     reading: float | None = None
     reference_reading: float | None = None
+    advice: str = ""  # on a STOP, how the search could go on
 
 
 class Watcher:
@@ -100,7 +101,7 @@ class Judge:
         if reply == "fail" and self.fail_pattern:
             return Outcome("skip", f"{event}, but its output did not match --fail-pattern", ending.seconds)
         if reply == STOP:
-            event += f" ({self._advice(ending.status)})"
+            return Outcome(STOP, event, advice=self._advice(ending.status))
         return Outcome(reply, event, ending.seconds)
 
     def _reply(self, code: int) -> str:

@@ -14,8 +14,10 @@ from costsearch.cli.bisect._hunt import Hunt
 from costsearch.cli.bisect.probing._command import CANDIDATE_VARIABLE, Command
 from costsearch.cli.bisect.probing._judge import READ, STOP, VERDICTS, Outcome
 from costsearch.cli.bisect.probing._worker import Order, Worker
-from costsearch.cli.bisect.reporting import Commentary, duration
+from costsearch.cli.bisect.reporting import Commentary, duration, replies_of
 from costsearch.cli.process import POLL_SECONDS
+
+_SUSPICIOUS_SKIPS = 5
 
 
 class _Job(NamedTuple):
@@ -45,6 +47,7 @@ class Loop:
         self._count = len(self._search.result.probes)
         self._stop: str | None = None  # why no more are started; those that have started are seen out
         self._has_warned = False
+        self._skips_in_a_row = 0
 
     def finish(self) -> str | None:
         """Returns why it stopped short, if something other than the search itself made it."""
@@ -55,6 +58,8 @@ class Loop:
             finally:
                 for job in self._jobs.values():
                     job.halt.set()
+        if setup_seconds := sum(worker.setup_seconds for worker in self._workers):
+            inform(f"--setup took {duration(setup_seconds)} in all, besides the probes")
         if self._signals:
             return f"interrupted by {signal.Signals(self._signals[0]).name}"
         return self._stop
@@ -122,9 +127,19 @@ class Loop:
         events = [(job.candidate, self._record(job, outcome)) for job, outcome in ended]
         for candidate, event in events:
             inform(f"{self._commentary.name(candidate)}: {event}")
+        for _, outcome in ended:
+            self._warn_of_skips(outcome)
         if any(outcome.reply != STOP for _, outcome in ended):
             self._commentary.show_belief()
         self._end_needless()
+
+    def _warn_of_skips(self, outcome: Outcome) -> None:
+        self._skips_in_a_row = self._skips_in_a_row + 1 if outcome.reply == "skip" else 0
+        if self._skips_in_a_row == _SUSPICIOUS_SKIPS and not replies_of(self._search.result):
+            note(
+                f"warning: every probe so far was a skip ({outcome.event}); "
+                "if the command is broken, stop now and try it by hand"
+            )
 
     def _end_needless(self) -> None:
         for candidate in self._search.needless:
@@ -150,5 +165,7 @@ class Loop:
         if job.halt.is_set():
             self._search.cancel(job.candidate)
             return "ended, since it no longer matters"
-        self._stop = self._stop or outcome.event
+        self._stop = self._stop or (
+            f"{outcome.event} ({outcome.advice})" if outcome.advice else outcome.event
+        )
         return f"no verdict ({outcome.event}); waiting for the others" if self._jobs else "no verdict"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from costsearch._inputs import show
 from costsearch.cli._values import read_pattern
+from costsearch.cli.bisect._numbers import read_typed_number
 from costsearch.cli.costfile import read_price
 
 TIME = "time"
@@ -34,7 +35,7 @@ class Gauge:
             return Quantity(seconds, is_duration=True)
         if match is None:
             seen = f"its last line was {show(last_line)}" if last_line else "it printed nothing"
-            raise ValueError(f"no line of the command's output matches --metric {show(str(self))}; {seen}")
+            raise ValueError(f"no line of the command's output matches --metric '{self}'; {seen}")
         text = (match[1] if self.pattern.groups else match[0]) or ""
         quantity = _quantity_in(text)
         if quantity is None or not 0 < quantity.value < math.inf:
@@ -49,7 +50,9 @@ def read_metric(text: str) -> Gauge:
 
 
 def read_limit(text: str) -> Quantity:
-    limit = _quantity_in(text)
+    """A final "m" means minutes, and a final "M" 1,024 squared."""
+    typed = None if text.endswith("m") else read_typed_number(text)
+    limit = _quantity_in(text) if typed is None else Quantity(float(typed), is_duration=False)
     if limit is None or not 0 <= limit.value < math.inf:
         raise argparse.ArgumentTypeError(f"expected a number or a duration, such as 200ms, not {show(text)}")
     return limit

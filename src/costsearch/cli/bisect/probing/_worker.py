@@ -39,26 +39,30 @@ class Worker:
         self._recipe = recipe
         self._workspace = workspace
         self._reference_workspace = reference_workspace
+        self.setup_seconds = 0.0
 
     def has_built(self, label: str) -> bool:
         return self._workspace.built == label
 
     def probe(self, order: Order) -> Outcome:
-        try:
-            if self._recipe.reference is None:
-                return self._single(self._workspace, order)
-            return self._pair(order, order._replace(label=self._recipe.reference))
-        except (OSError, ValueError) as error:
-            return Outcome(STOP, describe_error(error))
+        if self._recipe.reference is None:
+            return self._single(self._workspace, order)
+        return self._pair(order, order._replace(label=self._recipe.reference))
 
     def _single(self, workspace: Workspace, order: Order) -> Outcome:
-        return self._prepare(workspace, order) or self._test(workspace, order)
+        failure = self._prepare(workspace, order)
+        if failure:
+            return failure
+        try:
+            return self._test(workspace, order)
+        except (OSError, ValueError) as error:
+            return Outcome(STOP, describe_error(error))
 
     def _pair(self, order: Order, of_reference: Order) -> Outcome:
         """Both are built before either is read, so that no build comes between the two readings."""
         if self._reference_workspace is not self._workspace:
             if failure := self._prepare(self._reference_workspace, of_reference):
-                return _of_the_reference(failure)
+                return _of_the_reference(failure, of_reference)
             if failure := self._prepare(self._workspace, order):
                 return failure
 
@@ -66,13 +70,13 @@ class Worker:
         if order.is_reference_first:
             reference = self._single(self._reference_workspace, of_reference)
             if reference.reply != READ:
-                return _of_the_reference(reference)
+                return _of_the_reference(reference, of_reference)
         outcome = self._single(self._workspace, order)
         if outcome.reply != READ:
             return outcome
         reference = reference or self._single(self._reference_workspace, of_reference)
         if reference.reply != READ:
-            return _of_the_reference(reference)
+            return _of_the_reference(reference, of_reference)
         return outcome._replace(
             seconds=outcome.seconds + reference.seconds, reference_reading=reference.reading
         )
@@ -84,14 +88,23 @@ class Worker:
         if is_kept and workspace.built == order.label:
             return None
         workspace.built = None
-        workspace.check_out(order.label)
-        if setup:
-            launch = workspace.setup_launch(setup.words_for(order.label))
-            ending = _run(workspace, launch, order, Output())
-            if ending.status != 0:
-                return _failed_setup(ending)
-        workspace.built = order.label
-        return None
+        try:
+            workspace.check_out(order.label)
+            failure = self._set_up(setup, workspace, order) if setup else None
+        except (OSError, ValueError) as error:
+            return Outcome(STOP, describe_error(error))
+        if failure is None:
+            workspace.built = order.label
+        return failure
+
+    def _set_up(self, setup: Command, workspace: Workspace, order: Order) -> Outcome | None:
+        ending = _run(workspace, workspace.setup_launch(setup.words_for(order.label)), order, Output())
+        self.setup_seconds += ending.seconds
+        assert ending.status is not None  # it has no timeout
+        if ending.status == 0:
+            return None
+        reply = "skip" if 0 < ending.status <= SKIP_STATUS else STOP
+        return Outcome(reply, f"--setup {describe_exit(ending.status)}")
 
     def _test(self, workspace: Workspace, order: Order) -> Outcome:
         judge = self._recipe.judge
@@ -119,11 +132,7 @@ def _run(workspace: Workspace, launch: Launch, order: Order, output: Output) -> 
     return ending
 
 
-def _failed_setup(ending: Exit) -> Outcome:
-    assert ending.status is not None  # it has no timeout
-    reply = "skip" if 0 < ending.status <= SKIP_STATUS else STOP
-    return Outcome(reply, f"--setup {describe_exit(ending.status)}")
-
-
-def _of_the_reference(outcome: Outcome) -> Outcome:
-    return Outcome(STOP, f"every probe needs a reading of the reference, but there {outcome.event}")
+def _of_the_reference(outcome: Outcome, order: Order) -> Outcome:
+    return Outcome(
+        STOP, f"every probe needs a reading of the reference, {order.label}, but there {outcome.event}"
+    )

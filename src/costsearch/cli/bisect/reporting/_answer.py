@@ -173,9 +173,12 @@ class Answer(Wording):
         yield f"contradicted: {self.title(late)} {late_claim}, but {second} {early_claim}"
         yield "likely causes:"
         yield "  the command is broken: try it by hand, and once it is mended use a new journal"
+        if (self._settings["good"], self._settings["bad"]) != (None, None):
+            yield "  a --good or a --bad is wrong"
         yield f"  {self._wrong_ends(late, early)}"
         if not self._is_noisy:
             yield "  the test is flaky: run again with --flaky"
+        if not self._is_noisy and self._hunt.journal:
             yield "  the last verdict was a slip: 'costsearch bisect undo' takes it back"
 
     def _claim(self, candidate: Any, reply: str) -> str:

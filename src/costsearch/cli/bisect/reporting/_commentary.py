@@ -85,14 +85,12 @@ class Commentary(Wording):
         if self._is_noisy or self._is_endless(self._search.result.suspects):
             return
         forecast = self._search.forecast() if self._jobs == 1 else None
-        if forecast and forecast.plan and forecast.plan.max_probes:
-            probes = forecast.plan.max_probes
-            cost = forecast.plan.expected_cost
+        plan = forecast.plan if forecast else None
+        if plan and plan.max_probes and plan.expected_cost is not None:
+            cost = self._price(_rounded(plan.expected_cost))
+            inform(f"up to {counted(plan.max_probes, 'probe')} left, costing about {cost}")
         else:
-            probes = self._halvings_left()
-            cost = None
-        costing = "" if cost is None else f", costing about {self._price(_rounded(cost))}"
-        inform(f"about {counted(probes, 'probe')} left{costing}")
+            inform(f"about {counted(self._halvings_left(), 'probe')} left")
 
     def _halvings_left(self) -> int:
         suspects = self._search.result.suspects

@@ -22,7 +22,7 @@ class Report(Wording):
         self._result = hunt.search.result
         self._answer = Change(hunt) if self._has_metric else Answer(hunt)
 
-    def show(self, *, as_json: bool, stopped: str | None = None) -> None:
+    def show(self, *, as_json: bool, stopped: str | None = None, with_plan: bool = True) -> None:
         if timed := [seconds for seconds in self._result.durations if seconds is not None]:
             inform(f"{counted(len(timed), 'probe')} took {duration(sum(timed))} in all")
         warnings = list(self._answer.warnings())
@@ -36,9 +36,9 @@ class Report(Wording):
 
         lines = list(self._answer.lines(is_stopped=stopped is not None))
         if quiet.is_set():
-            lines += self._next()
+            lines += self._next(with_plan=False)
         else:
-            lines += [*self._answer.details(), *self._spending(), *self._in_flight(), *self._next()]
+            lines += [*self._answer.details(), *self._spending(), *self._in_flight(), *self._next(with_plan)]
             lines += self._hindsight()
         print("\n".join(map(printable, lines + warnings)))
 
@@ -56,12 +56,12 @@ class Report(Wording):
             state = "no longer matters" if candidate in needless else "started, with no verdict"
             yield f"in flight: {self.name(candidate)} ({state})"
 
-    def _next(self) -> Iterator[str]:
+    def _next(self, with_plan: bool) -> Iterator[str]:
         following = self._search.next()
         if following is None:
             return
         yield f"next: {self.title(following)}"
-        if not quiet.is_set():
+        if with_plan:
             yield self._plan()
 
     def _hindsight(self) -> Iterator[str]:

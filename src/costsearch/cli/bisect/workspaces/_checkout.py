@@ -48,7 +48,8 @@ class CheckoutWorkspace(Workspace, ABC):
         origin = self._origin
         for file in origin.test_files:
             if file.is_tracked and file.place > 0 and not (self._tree.top / self._name(file.path)).exists():
-                origin.say_once(f"warning: {file.word} is tracked, and some commits lack it")
+                advice = "if it is part of the test, give an untracked copy"
+                origin.say_once(f"warning: {file.word} is tracked, and some commits lack it; {advice}")
         if origin.program:
             words = [str(self._place_program(origin.program)), *words[1:]]
         return self._launch(words)

@@ -87,7 +87,7 @@ def test_it_says_when_the_command_must_read_the_variable(bisect):
     assert "must read" not in bisect("run --range 1:3", *fails_from(2)).stderr
 
 
-@pytest.mark.parametrize("first_fail", range(1, 16, 3))
+@pytest.mark.parametrize("first_fail", range(1, 17, 3))
 def test_it_forecasts_and_ends_with_what_binary_search_would_have_paid(bisect, first_fail):
     prices = {k: 60 if k % 5 == 0 else 3600 + 60 * k for k in range(1, 16)}
     Path("costs.csv").write_text("build,cost\n" + "".join(f"{k},{price}s\n" for k, price in prices.items()))
@@ -98,7 +98,7 @@ def test_it_forecasts_and_ends_with_what_binary_search_would_have_paid(bisect, f
         middle = (low + high) // 2
         total += prices[middle]
         low, high = (low, middle - 1) if middle >= first_fail else (middle + 1, high)
-    assert done.stdout.endswith(f"binary search would have paid: {total} on 4 probes ({duration(total)})\n")
+    assert f"\nbinary search would have paid: {total} on 4 probes ({duration(total)})\n" in done.stdout
     assert len(re.findall(r"up to \d probes? left, costing about \d+[hm]", done.stderr)) == done.stderr.count(
         "trying"
     )

@@ -20,7 +20,8 @@ def binary_search_prices(search: Search[Any]) -> list[float] | None:
     """
     evidence = evidence_of(search)
     result = search.result
-    if result.status != "found" or evidence.settings.noise or cap_of(search.problem):
+    has_answer = result.status in ("found", "all_pass", "all_fail")
+    if not has_answer or evidence.settings.noise or cap_of(search.problem):
         return None
     if not result.probes:
         return None
@@ -63,6 +64,8 @@ def _test_with_hindsight(search: Search[Any], result: Result[Any]) -> Callable[[
 
 
 def _lateness(problem: Searchable, answer: Any) -> Callable[[Any], bool]:
+    if answer is None:
+        return lambda candidate: False
     if isinstance(problem, Commits):
         return descendants_of(problem, answer).__contains__
     candidates = problem.candidates

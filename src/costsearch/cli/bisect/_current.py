@@ -51,7 +51,7 @@ def begin(args: argparse.Namespace) -> Hunt:
         )
     if not args.git:
         raise ValueError(
-            "give the commits as --git GOOD..BAD; to search a file or a --range, more is required: --journal PATH"
+            "give the commits as --git GOOD..BAD; with a file or a --range, a journal is required: --journal"
         )
     repository = Repository()
     hunt = set_up(args, str(repository.current_journal))

@@ -25,7 +25,8 @@ _SHORT.maxstring = _SHORT.maxother = 80
 def show(value: object) -> str:
     """`value` for a message: short, on one line, with control characters escaped."""
     if isinstance(value, int) and value.bit_length() > 1000:  # repr() refuses very long integers
-        return f"{'-' * (value < 0)}about 10**{int(math.log10(abs(value)))}"
+        sign = "-" if value < 0 else ""
+        return f"{sign}about 10**{int(math.log10(abs(value)))}"
     return " ".join(_SHORT.repr(value).splitlines())
 
 

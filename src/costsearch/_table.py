@@ -283,7 +283,8 @@ def _sides_of(table: CostTable, lo: int, hi: int, guess: int) -> tuple[Side, Sid
     model = table._model
     lower_price, higher_price = model.prices_at_stake(lo, hi, guess)
     if model.has_one_price:  # it is shown once, outside the choice of a side
-        lower_price = higher_price = max(lower_price, higher_price)
+        higher_price = max(lower_price, higher_price)
+        lower_price = higher_price
     lower_name = table._name(lo, guess)
     higher_name = table._name(guess + 1, hi)
     lower_cost = table._lower_cell(lo, guess)

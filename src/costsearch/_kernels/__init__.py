@@ -90,7 +90,8 @@ def classic_twin() -> "ModuleType":
     global _classic_package
     package = globals().get("twins") or _classic_package
     if package is None:
-        package = _classic_package = _choose(["classic"])[0]
+        _classic_package = _choose(["classic"])[0]
+        package = _classic_package
     return package.classic  # type: ignore[no-any-return]
 
 

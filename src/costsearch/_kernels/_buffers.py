@@ -49,7 +49,7 @@ def bytes_of(number: float) -> int:
 
 
 def row_start(n: int, lo: int) -> int:
-    """A table holds range lo..hi at ``row_start(n, lo) + hi``, for 0 <= lo <= hi <= n."""
+    """A table holds range [lo, hi) at ``row_start(n, lo) + hi``, for 0 <= lo <= hi <= n."""
     return lo * n - lo * (lo - 1) // 2
 
 

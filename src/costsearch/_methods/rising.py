@@ -77,7 +77,9 @@ class _Run:
             raise TooLargeError(f"the rising method takes at most 10**17 candidates, not {n:,}; use fewer")
         self._is_listed = not isinstance(prices, range)
         is_falling = prices[0] > prices[-1]
-        self._bytes = self._steps = self._settled = 0
+        self._bytes = 0
+        self._steps = 0
+        self._settled = 0
         if isinstance(prices, tuple) and (typecode := model.typecode(model.dearest)):
             self._hold(model.price_bytes(typecode))
             prices = model.prices(typecode)[0]

@@ -36,7 +36,8 @@ class Evidence:
 
     def __init__(self, settings: Settings) -> None:
         self.direction = settings.direction
-        self.space = space = space_of(settings.problem, self.direction)
+        space = space_of(settings.problem, self.direction)
+        self.space = space
         self.verdicts: list[Verdict] = []
         self.running: list[Probe] = []
         self.notes: dict[str, Any] = {}

@@ -208,7 +208,7 @@ def fill_amounts(int64_t[::1] amounts not None, report):
 
 
 def tree(int64_t first, int32_t lo, int32_t hi):
-    # The tree for positions lo..hi, without hi, where position 0 is the number `first`.
+    # The tree for positions [lo, hi), where position 0 is the number `first`.
     check_range(first + lo, first + hi - 1)
     guesses = new_tree(hi - lo)
     cdef int32_t[::1] slots = guesses

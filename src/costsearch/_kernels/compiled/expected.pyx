@@ -48,7 +48,8 @@ cdef class Crew:
 
     def __cinit__(self, Py_ssize_t tiles):
         cdef Py_ssize_t index
-        self.tiles = self.bands_left = tiles
+        self.tiles = tiles
+        self.bands_left = tiles
         self.guard = PyThread_allocate_lock()
         self.locks = <PyThread_type_lock *>calloc(tiles * tiles, sizeof(PyThread_type_lock))
         if not self.guard or not self.locks:
@@ -130,7 +131,8 @@ cdef class Crew:
             with nogil:
                 while fraction >= 0:
                     if column == self.tiles:
-                        row = column = self.next_band()
+                        column = self.next_band()
+                        row = column
                         if row < 0:
                             break
                     if column > row:

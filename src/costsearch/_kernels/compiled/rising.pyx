@@ -1,6 +1,6 @@
 """The least worst cost when the price never falls. docs/methods/rising.md has the proof.
 
-With reach(hi, B) the least lo whose range lo..hi can be won within B, and k the least affordable guess:
+With reach(hi, B) the least lo whose range [lo, hi) can be won within B, and k the least affordable guess:
 
     reach(hi, B) = reach(k, B - price[k])
 
@@ -174,7 +174,8 @@ cdef int64_t fill(Solver *solver, int64_t hi, int64_t levels, int64_t budget, in
     cdef int64_t level, _level, lowest, passed, deep, beside
     while not empty >> levels:
         spend(solver, levels + 1)
-        deep = lowest = prices[hi - unit * (empty + power(height))]
+        lowest = prices[hi - unit * (empty + power(height))]
+        deep = lowest
         for _level in range(height):
             deep = add(solver, deep, lowest)
         for level in range(height, levels):
@@ -348,7 +349,8 @@ cdef int prepare(Solver *solver, prices, bint free_hit, int64_t lo, int64_t hi) 
     n = -((prices.start - prices.stop) // prices.step) if isinstance(prices, range) else len(prices)
     if not 0 <= lo < hi <= n < power(MOST_LEVELS + 1):
         raise ValueError("the range is empty, outside the prices or too long")
-    solver[0] = Solver(NULL, 0, 0, False, 1 + free_hit, 0, INT64_MAX, NULL, 0, 0, NONE, new_pulse(None))
+    cdef int unit = 2 if free_hit else 1
+    solver[0] = Solver(NULL, 0, 0, False, unit, 0, INT64_MAX, NULL, 0, 0, NONE, new_pulse(None))
     if isinstance(prices, range):
         solver.first = prices.start
         solver.step = prices.step

@@ -43,7 +43,7 @@ cdef inline int beat(Pulse *pulse, int64_t work, double fraction) except -1 nogi
 
 
 cdef inline Py_ssize_t row_start(Py_ssize_t n, Py_ssize_t lo) noexcept nogil:
-    # A table holds range lo..hi at row_start(n, lo) + hi, for 0 <= lo <= hi <= n.
+    # A table holds range [lo, hi) at row_start(n, lo) + hi, for 0 <= lo <= hi <= n.
     return lo * n - lo * (lo - 1) // 2
 
 

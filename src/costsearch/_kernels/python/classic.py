@@ -159,7 +159,7 @@ def fill_amounts(amounts: Numbers, report: Report) -> None:
 
 
 def tree(first: int, lo: int, hi: int) -> Guesses:
-    """The tree for positions lo..hi, without hi, where position 0 is the number `first`."""
+    """The tree for positions [lo, hi), where position 0 is the number `first`."""
     from costsearch._kernels.python._trees import grow  # here, so that one answer need not load it
 
     return grow(lo, hi, lambda lo, hi: first_guess(first + lo, first + hi - 1) - first)

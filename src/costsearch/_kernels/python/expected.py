@@ -4,7 +4,7 @@ With W(lo, hi) the sum of weights[lo:hi], added from the left:
 
     E(lo, hi) = min over k of A(lo, k) + B(k + 1, hi)
     A(lo, k) = E(lo, k) + lower_charge(k, W(lo, k))
-    B(lo, hi) = E(lo, hi) + passing[lo - 1] * W(lo, hi + open_ended)
+    B(lo, hi) = E(lo, hi) + passing[lo - 1] * W(lo, hi), with outcome hi too if it is open-ended
 
 Nearby cells have nearly the same few good guesses. So a square of cells drops each guess that does no better
 than its champion in any of them, and hands the rest on to its quarters. No minimum changes, and none depends

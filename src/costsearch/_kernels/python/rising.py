@@ -28,7 +28,7 @@ class _Solver:
 
     def __init__(self, prices: Numbers, free_hit: bool, most_work: float) -> None:
         self.prices = prices
-        self.unit = 1 + free_hit
+        self.unit = 2 if free_hit else 1
         self.zero = 0 * prices[0]
         self.work = 0
         self.most_work = most_work
@@ -85,7 +85,8 @@ class _Solver:
         height = levels  # in question are the 2^height slots from `empty` on
         while not empty >> levels:
             self.spend(levels + 1)
-            cost = lowest = prices[hi - unit * (empty + (1 << height))]
+            lowest = prices[hi - unit * (empty + (1 << height))]
+            cost = lowest
             for _ in range(height):
                 cost += lowest
             for level in range(height, levels):
@@ -145,7 +146,7 @@ class _Solver:
                 return guess, cost
 
     def reach(self, floor: int, hi: int, budget: Any, nested: int) -> tuple[int, Any, int]:
-        """The least lo >= floor with a tree for lo..hi within budget, its cost and its first guess."""
+        """The least lo >= floor with a tree for [lo, hi) within budget, its cost and its first guess."""
         if nested > _MOST_NESTED:
             raise _OutOfWork
         left_edge = []
@@ -169,7 +170,7 @@ class _Solver:
         return lo, cost, guess
 
     def best(self, lo: int, hi: int, hint: Any = None) -> tuple[Any, int]:
-        """The least budget for lo..hi, and a first guess. A budget that wins drops to its tree's cost."""
+        """The least budget for [lo, hi), and a first guess. A budget that wins drops to its tree's cost."""
         levels, cost = self.perfect(lo, hi, math.inf)
         if not levels:
             return cost, lo
@@ -285,7 +286,7 @@ def _solver(prices: Numbers, free_hit: bool, most_work: float) -> _Solver:
 def best(
     prices: Numbers, free_hit: bool, ends: tuple[int, int], hint: Any, most_work: int
 ) -> tuple[Any, int, Any, int] | None:
-    """The cost of lo..hi, its first guess, a hint for both sides, and the work done; None past `most_work`.
+    """The cost of [lo, hi), its first guess, a hint for both sides, and the work done; None past `most_work`.
 
     `hint` is None, or a budget that is thought to be enough.
     """

@@ -21,7 +21,8 @@ def _fold(guesses: Guesses, combine: Callable[[int, _Figure | None, _Figure | No
     for guess in reversed(guesses):
         lo = guess
         hi = guess + 1
-        lower = higher = None
+        lower = None
+        higher = None
         if finished and finished[-1][1] == lo:
             lo, _, lower = finished.pop()
         if finished and finished[-1][0] == hi:
@@ -46,7 +47,8 @@ def worst_cost(guesses: Guesses, pricing: Pricing) -> Any:
     zero = 0 * passing[0]  # of the prices' type
 
     def combine(guess: int, lower: Any, higher: Any) -> Any:
-        if_lower = if_higher = zero
+        if_lower = zero
+        if_higher = zero
         if lower is not None or open_ended:
             if_lower = failing[guess] + (lower or 0)
         if higher is not None or not free_hit:  # a paid hit costs what an empty higher side would

@@ -69,7 +69,7 @@ class Weights(ABC):
         return range(start, stop)[:count]
 
     def cut(self, start: int, stop: int, weight: float) -> int:
-        """The least outcome of start..stop at which the total from `start` reaches `weight`; or the last."""
+        """The least outcome of [start, stop) at which the total from `start` reaches `weight`; or the last."""
         lo = start
         hi = stop - 1
         while lo < hi:
@@ -215,7 +215,7 @@ def _nearest(runs: list[range], wanted: int) -> int | None:
 
 
 def between(rising: Sequence[int], start: int, stop: int) -> range:
-    """The indexes of the members of `rising` that lie in start..stop, without stop."""
+    """The indexes of the members of `rising` that lie in [start, stop)."""
     return range(bisect_right(rising, start - 1), bisect_right(rising, stop - 1))
 
 

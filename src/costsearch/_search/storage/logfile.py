@@ -118,7 +118,9 @@ class LogFile:
 
     def append(self, line: bytes) -> None:
         """Returns once `line` is on the disk. After an OSError, no part of it is in the file."""
-        data = b"\n" * self._line_is_open + line + b"\n"
+        data = line + b"\n"
+        if self._line_is_open:
+            data = b"\n" + data
         with self.locked(briefly=True) as file:
             start = self._kept_size
             try:
@@ -135,7 +137,8 @@ class LogFile:
                     self._size = start
                     self._tail = _read_tail(file)
                 raise
-            self._size = self._kept_size = start + len(data)
+            self._kept_size = start + len(data)
+            self._size = self._kept_size
             self._tail = _read_tail(file)
             self._line_is_open = False
         if not start:

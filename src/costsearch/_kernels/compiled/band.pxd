@@ -183,6 +183,8 @@ cdef inline void finish_block(Band *band, Py_ssize_t top, Py_ssize_t left) noexc
     cdef const double *own = b + BLOCK * left
     cdef const double *fails = odds.failing + left
     cdef const double *hits = band.grid.hit_charges + left
+    cdef Py_ssize_t hit_outcomes = 1 if odds.hit_pays else 0  # that pay the failing price besides those below
+    cdef Py_ssize_t end_outcomes = 1 if odds.open_ended else 0  # that a range has besides its candidates
     cdef const double *below
     cdef double *row
     cdef double *slot
@@ -198,7 +200,7 @@ cdef inline void finish_block(Band *band, Py_ssize_t top, Py_ssize_t left) noexc
         lo = top + i
         row = cell(band, lo, left)
         slot = a + BLOCK * left + i
-        below = &weights[i][odds.hit_pays]
+        below = &weights[i][hit_outcomes]
         for j in range(BLOCK):
             charges[j] = fails[j] * below[j] + hits[j]
         for j in range(BLOCK):
@@ -216,7 +218,7 @@ cdef inline void finish_block(Band *band, Py_ssize_t top, Py_ssize_t left) noexc
         pass_on(costs, 6, costs[6] + charges[6], slot, own)
         pass_on(costs, 7, costs[7] + charges[7], slot, own)
         for j in range(BLOCK):
-            new_b[j] = costs[j] + odds.passing[lo - 1] * weights[i][j + odds.open_ended]
+            new_b[j] = costs[j] + odds.passing[lo - 1] * weights[i][j + end_outcomes]
         for j in range(BLOCK):
             row[j] = costs[j]
         for j in range(BLOCK):

@@ -69,7 +69,7 @@ class Weights(ABC):
         return range(start, stop)[:count]
 
     def cut(self, start: int, stop: int, weight: float) -> int:
-        """The least outcome of [start, stop) at which the total from `start` reaches `weight`; or the last."""
+        """The least outcome of [start, stop) where the total from `start` reaches `weight`; or the last."""
         lo = start
         hi = stop - 1
         while lo < hi:

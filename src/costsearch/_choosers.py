@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 
 from costsearch import _by_size, _kernels
 from costsearch._depths import CappedTree
-from costsearch._errors import check_explicit
+from costsearch._errors import MAX_MEMORY, TooLargeError, check_explicit, worded
 from costsearch._kernels import Guesses, Numbers, Report
 from costsearch._model import Model, finite, length
 
@@ -322,6 +323,7 @@ class TopDown(Chooser):
     """For smooth integer prices. Each range is solved when it is first asked for."""
 
     MOST_SHORT = 64  # the kernel has a table for up to this many candidates
+    _STEPS_WITH_A_HINT = 50  # for each candidate
 
     def __init__(self, most_records: int) -> None:
         self._most_records = most_records
@@ -333,12 +335,11 @@ class TopDown(Chooser):
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_solver": None}
 
-    def lift_limit(self) -> None:
-        """Once the whole range is solved. Its parts need about as much, and must not fail later."""
-        self._most_records = _NO_LIMIT
+    def allow_records(self, count: int) -> None:
+        self._most_records = max(self._most_records, count)
 
     def split(self, model: Model, span: Span) -> Split:
-        cost, guess = self.solve(model, span)
+        cost, guess = self._best(model, span)
         split = _split(span, guess)
         for side, price in ((split.lower, model.failing[guess]), (split.higher, model.passing[guess])):
             if side.size > self.MOST_SHORT:
@@ -346,21 +347,30 @@ class TopDown(Chooser):
         return split
 
     def worst_cost(self, model: Model, span: Span) -> int:
-        return self.solve(model, span)[0]
+        return self._best(model, span)[0]
 
-    def solve(
-        self, model: Model, span: Span, most_steps: int = _NO_LIMIT, report: Report = None
-    ) -> tuple[int, int]:
-        """The cost and the guess. Raises OutOfSteps or OverMemoryLimit."""
+    def solve(self, model: Model, span: Span, hint: int | None, most_steps: int, report: Report) -> None:
+        """Raises OutOfSteps or OverMemoryLimit."""
+        allowance = most_steps, self._most_records
+        cost, guess, steps = self._kernel(model).best(span.lo, span.hi, hint, allowance, report)
+        self._known[span.lo, span.hi] = cost, guess
+        self.steps += steps
+
+    def _best(self, model: Model, span: Span) -> tuple[int, int]:
         ends = span.lo, span.hi
         if span.size <= self.MOST_SHORT:
             cost, guesses = self._kernel(model).short_tree(*ends)
             return cost, guesses[0]
+        if ends not in self._known and ends in self._hints:
+            # A hint saves most of the work, but for a lopsided tree it is quicker to start from afar.
+            with suppress(_kernels.OutOfSteps, _kernels.OverMemoryLimit):
+                self.solve(model, span, self._hints[ends], self._STEPS_WITH_A_HINT * span.size, None)
         if ends not in self._known:
-            allowance = most_steps, self._most_records
-            cost, guess, steps = self._kernel(model).best(*ends, self._hints.get(ends), allowance, report)
-            self._known[ends] = cost, guess
-            self.steps += steps
+            try:
+                self.solve(model, span, None, _NO_LIMIT, None)
+            except _kernels.OverMemoryLimit:
+                need = f"this part of the tree, of {span.size:,} candidates, needs more memory"
+                raise worded(TooLargeError, f"{need}; solve again with a larger ", MAX_MEMORY) from None
         return self._known[ends]
 
     def _guesses(self, model: Model, span: Span) -> Guesses:

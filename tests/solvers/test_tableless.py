@@ -201,3 +201,12 @@ def test_each_refuses_what_it_cannot_solve():
     for method, objective in (("merge", "worst"), ("sparse", "worst"), ("topdown", "expected")):
         with pytest.raises(ValueError, match="solves only the"):
             cs.solve(cs.Bisection(9), objective, method=method)
+
+
+@pytest.mark.compiled
+def test_the_cheap_end_of_a_ramp_with_one_dear_fail_price():
+    n = 200_000
+    plan = cs.solve(cs.Bisection(n, range(1, n + 1), fail_cost=n // 2))
+    path = plan.path(1)
+    assert (path[-1].guess, spent(path)) == (1, len(path) * n // 2)
+    assert spent(path) <= plan.worst_cost

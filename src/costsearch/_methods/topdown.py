@@ -2,7 +2,14 @@
 
 from costsearch import _kernels
 from costsearch._choosers import Span, TopDown, topdown_typecode
-from costsearch._errors import MOST_EXPLICIT, TooLargeError, check_explicit, check_memory, out_of_memory
+from costsearch._errors import (
+    DEFAULT_MAX_MEMORY,
+    MOST_EXPLICIT,
+    TooLargeError,
+    check_explicit,
+    check_memory,
+    out_of_memory,
+)
 from costsearch._methods import interval
 from costsearch._methods._base import NO_LIMIT, Limits, Solution
 from costsearch._methods._progress import Meter
@@ -74,9 +81,12 @@ def _search(model: Model, limits: Limits, meter: Meter, most_steps: int) -> Solu
     check_memory(fixed, limits.memory, subject, way_out)
     _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_CANDIDATE * model.n)
     chooser = TopDown(most_records=min(limits.memory - fixed, NO_LIMIT) // _BYTES_PER_RECORD)
+    whole = Span(0, model.n)
     try:
-        cost, _ = chooser.solve(model, Span(0, model.n), most_steps, meter.stage())
+        if model.n > TopDown.MOST_SHORT:
+            chooser.solve(model, whole, None, most_steps, meter.stage())
     except _kernels.OverMemoryLimit:
         raise out_of_memory(f"{subject} needs more memory", limits.memory, way_out) from None
-    chooser.lift_limit()
-    return Solution(chooser, cost)
+    # Its parts are solved later, one at a time, and a tight limit that sufficed should not fail them.
+    chooser.allow_records(DEFAULT_MAX_MEMORY // _BYTES_PER_RECORD)
+    return Solution(chooser, chooser.worst_cost(model, whole))

@@ -14,6 +14,7 @@ cdef enum:
     UNSEEN = -1  # as a node's cost
     NOT_YET = -1  # as the cost of a higher side, or of a result
     START_PRECISION = 64
+    LINKS_PER_STEP = 64
 
 
 cdef struct Node:
@@ -167,6 +168,21 @@ cdef inline int restart(Sweeper *sweeper, int32_t place, int32_t start) except -
     return 0
 
 
+cdef inline int find_chain(Sweeper *sweeper, int32_t floor, int32_t hi, int64_t budget,
+                           Tree *tree) except -1 nogil:
+    # The widest tree in which nothing follows a fail, so that the candidates are tried in turn.
+    cdef int32_t lo = hi - 1
+    cdef int64_t cost = last_price_at(sweeper, lo)
+    if cost > budget:
+        tree[0] = Tree(hi, 0)
+        return 0
+    while lo > floor and cost + passing_at(sweeper, lo - 1) <= budget:
+        lo -= 1
+        cost += passing_at(sweeper, lo)
+    tree[0] = Tree(lo, cost)
+    return spend(sweeper.work, (hi - lo) // LINKS_PER_STEP)
+
+
 cdef inline int enter(Sweeper *sweeper, int32_t place, int32_t floor, int32_t hi, int64_t budget,
                       Tree *tree) except -1 nogil:
     # Goes down the higher sides, leaving a visit at each node, until one has its tree at once.
@@ -184,6 +200,12 @@ cdef inline int enter(Sweeper *sweeper, int32_t place, int32_t floor, int32_t hi
             tree[0] = Tree(floor, sure.cost)
             node.hi = hi
             node.cost = sure.cost
+            return 0
+        if budget < failing_at(sweeper, floor) + last_price_at(sweeper, floor):
+            find_chain(sweeper, floor, hi, budget, tree)
+            node.guess = tree.lo
+            node.hi = hi
+            node.cost = tree.cost
             return 0
         if not node.is_started or (
             node.start > floor and not can_rotate(sweeper, floor, node.start - 1, hi, budget)

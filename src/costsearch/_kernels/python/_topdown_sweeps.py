@@ -13,6 +13,7 @@ from costsearch._kernels.python._topdown_flat import Flat, Rules
 from costsearch._kernels.python._topdown_work import Call, Work, run
 
 _START_PRECISION = 64  # a start is found to within this share of its range
+_LINKS_PER_STEP = 64
 
 
 class _Tree(NamedTuple):
@@ -76,11 +77,26 @@ class Sweeper:
         floor = self._raised(floor, hi, budget, sure.width)
         if hi - floor == sure.width:
             tree = _Tree(floor, sure.cost)
+        elif budget < self._failing(floor) + self._last_price(floor):
+            tree = self._chain(floor, hi, budget)
+            node.guess = tree.lo
         else:
             tree = yield from self._move_guess(node, floor, hi, budget)
         node.hi = hi
         node.cost = tree.cost
         return tree
+
+    def _chain(self, floor: int, hi: int, budget: int) -> _Tree:
+        """The widest tree in which nothing follows a fail, so that the candidates are tried in turn."""
+        lo = hi - 1
+        cost = self._last_price(lo)
+        if cost > budget:
+            return _Tree(hi, 0)
+        while lo > floor and cost + self._passing(lo - 1) <= budget:
+            lo -= 1
+            cost += self._passing(lo)
+        self._work.spend((hi - lo) // _LINKS_PER_STEP)
+        return _Tree(lo, cost)
 
     def _move_guess(self, node: _Node, floor: int, hi: int, budget: int) -> Call[_Tree]:
         """Moves it once, to just below the reach of its higher side, and then visits its lower side."""

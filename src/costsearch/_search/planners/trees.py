@@ -18,7 +18,7 @@ from costsearch._strategy import Strategy
 
 # Walking a whole tree of this many candidates takes a second or two.
 _MOST_WALKED = {"compiled": 2 * 10**6, "python": 30_000}
-_MOST_WALKED_TOP_DOWN = {"compiled": 100_000, "python": 0}
+_MOST_WALKED_TOP_DOWN = {"compiled": 30_000, "python": 0}
 # A lazily priced stage is planned whole up to the first size. Past it, the plan is for that many outcomes.
 _MOST_PRICED = 4096
 _COARSE_OUTCOMES = 512

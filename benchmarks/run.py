@@ -72,7 +72,7 @@ def start_rows():
         ("the same, fallback", "python"),
     ]:
         ours, bare = Job("import", 10, backend=backend), Job("bare start", 10)
-        yield Row(work, ours, "`python -c pass`", bare, "times the time", 2, True)
+        yield Row(work, ours, "`python -c pass`", bare, "times the time", None)
 
 
 def classic_rows():

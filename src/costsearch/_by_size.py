@@ -58,18 +58,16 @@ def expected_cost(lower_size: LowerSize, model: Model) -> float:
     of_empty_side = weight if model.open_ended else 0.0
     of_hit = 0.0 if model.open_ended else weight
 
-    def lower_charge(below: float) -> float:
-        if model.free_hit:
-            return failing * below
-        if model.has_one_price:
-            return failing * (below + of_hit)
-        return failing * below + passing * of_hit
+    # What a paid hit adds to the lower side's weight, or else to its charge. The kernels add it likewise.
+    hit_weight = of_hit if model.has_one_price and not model.free_hit else 0.0
+    hit_charge = passing * of_hit if not model.has_one_price and not model.free_hit else 0.0
 
     # A figure is (weighted cost, weight).
     def combine(lower: tuple[float, float], higher: tuple[float, float]) -> tuple[float, float]:
         below_cost, below = lower
         above_cost, above = higher
-        cost = (below_cost + lower_charge(below)) + (above_cost + passing * above)
+        lower_charge = failing * (below + hit_weight) + hit_charge
+        cost = (below_cost + lower_charge) + (above_cost + passing * above)
         return cost, below + of_hit + above
 
     cost, total = _fold(lower_size, model.n, {0: (0.0, of_empty_side)}, combine)

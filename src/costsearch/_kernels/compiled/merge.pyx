@@ -2,9 +2,10 @@
 
 A weight is an exact integer of `width` 64-bit words, the most significant first. Its top bit is placed so
 that the sum of all the weights just fits, so nothing overflows, and the first word decides most comparisons.
+The twin numbers items by leaf. Here a new leaf reuses the slot of a merged item, to stay in the cache.
 """
 
-from libc.stdint cimport INT64_MAX, int32_t, uint64_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
 from costsearch._kernels.compiled.arena cimport Arena, allocate, allocate_zeros, free_arena, new_arena
@@ -16,7 +17,7 @@ from costsearch._kernels.compiled.support cimport (
 from costsearch._kernels._buffers import new_tree
 
 cdef enum:
-    NONE = 0  # items are numbered by leaf, from 1
+    NONE = 0  # slots and leaves are numbered from 1
     WORD_BITS = 64
     WORK_PER_MERGE = 100
 
@@ -26,9 +27,10 @@ cdef struct Item:  # its weight's words follow it in memory
     int32_t after
     int32_t left  # its children in the splay tree
     int32_t right
+    int64_t leaf  # the first of those that it is the sum of
 
 
-cdef struct Merge:
+cdef struct Merge:  # of two items, by their leaves
     int32_t first
     int32_t second
 
@@ -38,6 +40,9 @@ cdef struct Row:
     Py_ssize_t width
     Py_ssize_t item_bytes
     Py_ssize_t leaf_count
+    int top_bit
+    int32_t slots_used
+    int32_t first_spare  # the slots of merged items are a list, through `after`
     int32_t root
     int32_t *waiting
     Merge *merges
@@ -73,12 +78,12 @@ cdef inline void add_weight(Row *row, int32_t item, int32_t other) noexcept nogi
         carry = (partial < added[word]) | (total[word] < partial)
 
 
-cdef inline void set_weight(Row *row, Py_ssize_t item, double value, int top_bit) noexcept nogil:
+cdef inline void set_weight(Row *row, Py_ssize_t item, double value) noexcept nogil:
     # The item's words are 0 so far, and the first of them ends just below 2^top_bit.
     if value == 0:
         return
     cdef Digits digits = digits_of(value)
-    cdef Py_ssize_t position = digits.exponent - (top_bit - WORD_BITS * row.width)
+    cdef Py_ssize_t position = digits.exponent - (row.top_bit - WORD_BITS * row.width)
     cdef Py_ssize_t word = row.width - 1 - position // WORD_BITS
     cdef int shift = position % WORD_BITS
     weight(row, item)[word] = digits.odd << shift
@@ -144,7 +149,7 @@ cdef inline int32_t split_off_lighter(Row *row, int32_t total) noexcept nogil:
 
 cdef inline void merge_pair(Row *row, int32_t first, int32_t second) noexcept nogil:
     cdef int32_t last = at(row, first).before, following = at(row, second).after
-    row.merges[row.merge_count] = Merge(first, second)
+    row.merges[row.merge_count] = Merge(<int32_t>at(row, first).leaf, <int32_t>at(row, second).leaf)
     row.merge_count += 1
     add_weight(row, first, second)
     drop_last(row)
@@ -154,12 +159,14 @@ cdef inline void merge_pair(Row *row, int32_t first, int32_t second) noexcept no
     link(row, last, following)
     link(row, first, at(row, last_heavy).after)
     link(row, last_heavy, first)
+    at(row, second).after = row.first_spare
+    row.first_spare = second
 
 
-cdef int settle(Row *row, int32_t leaf) except -1 nogil:
+cdef int settle(Row *row, int32_t newest) except -1 nogil:
     cdef Py_ssize_t top = 0
     cdef int32_t item, first, second
-    row.waiting[0] = leaf
+    row.waiting[0] = newest
     while top >= 0:
         item = row.waiting[top]
         second = at(row, item).before
@@ -188,21 +195,43 @@ cdef Py_ssize_t find_leaves(const double[::1] weights, int32_t *starts) noexcept
     return count
 
 
-cdef int fill_row(Row *row, Arena *arena, const double[::1] weights, const int32_t *starts) except -1 nogil:
+cdef int start_row(Row *row, Arena *arena, const double[::1] weights) except -1 nogil:
     cdef BitSpan span = find_bit_span(&weights[0], weights.shape[0])
-    cdef int top_bit = span.hi + highest_bit(weights.shape[0]) + 1
-    cdef int32_t leaf, end = <int32_t>row.leaf_count + 1
-    row.width = (top_bit - span.lo + WORD_BITS - 1) // WORD_BITS
+    cdef Py_ssize_t most_items = row.leaf_count + 2
+    row.top_bit = span.hi + highest_bit(weights.shape[0]) + 1
+    row.width = (row.top_bit - span.lo + WORD_BITS - 1) // WORD_BITS
     row.item_bytes = sizeof(Item) + sizeof(uint64_t) * row.width
-    row.items = <char *>allocate_zeros(arena, <size_t>row.item_bytes * (end + 1))
-    row.waiting = <int32_t *>allocate(arena, sizeof(int32_t) * end)
-    row.merges = <Merge *>allocate(arena, sizeof(Merge) * end)
-    link(row, NONE, 1)
-    for leaf in range(1, end):
-        set_weight(row, leaf, weights[starts[leaf]], top_bit)
-        link(row, leaf, leaf + 1)
-    memset(weight(row, end), 0xFF, sizeof(uint64_t) * row.width)  # no sum is heavier, so all the others merge
+    row.items = <char *>allocate(arena, <size_t>row.item_bytes * most_items)
+    row.waiting = <int32_t *>allocate(arena, sizeof(int32_t) * most_items)
+    row.merges = <Merge *>allocate(arena, sizeof(Merge) * most_items)
+    memset(at(row, NONE), 0, row.item_bytes)
     return 0
+
+
+cdef inline int32_t add_item(Row *row, int32_t last, Py_ssize_t leaf) noexcept nogil:
+    # With a weight of 0, after `last`.
+    cdef int32_t item = row.first_spare
+    if item == NONE:
+        row.slots_used += 1
+        item = row.slots_used
+    else:
+        row.first_spare = at(row, item).after
+    memset(at(row, item), 0, row.item_bytes)
+    at(row, item).leaf = leaf
+    link(row, last, item)
+    return item
+
+
+cdef int merge_all(Row *row, const double[::1] weights, const int32_t *starts) except -1 nogil:
+    cdef int32_t last = NONE
+    cdef Py_ssize_t leaf
+    for leaf in range(1, row.leaf_count + 1):
+        last = add_item(row, last, leaf)
+        set_weight(row, last, weights[starts[leaf]])
+        settle(row, last)
+    last = add_item(row, last, NONE)
+    memset(weight(row, last), 0xFF, sizeof(uint64_t) * row.width)  # no sum is heavier, so all others merge
+    return settle(row, last)
 
 
 cdef void find_depths(const Row *row, int32_t *depths) noexcept nogil:
@@ -235,7 +264,6 @@ cdef void write_tree(Row *row, const int32_t *starts, int32_t *depths, int32_t *
 
 
 def tree(const double[::1] weights not None, report):
-    cdef Py_ssize_t leaf, count = weights.shape[0]
     if count < 2:
         raise ValueError("a bisection has at least two outcomes")
     guesses = new_tree(count - 1)
@@ -244,17 +272,15 @@ def tree(const double[::1] weights not None, report):
     cdef int32_t *starts
     cdef int32_t *depths
     cdef Row row
-    row.root = NONE
-    row.merge_count = 0
+    memset(&row, 0, sizeof(row))
     row.pulse = new_pulse(report)
     try:
         with nogil:
             starts = <int32_t *>allocate(&arena, sizeof(int32_t) * (count + 2))
             depths = <int32_t *>allocate_zeros(&arena, sizeof(int32_t) * (count + 1))
             row.leaf_count = find_leaves(weights, starts)
-            fill_row(&row, &arena, weights, starts)
-            for leaf in range(1, row.leaf_count + 2):
-                settle(&row, <int32_t>leaf)
+            start_row(&row, &arena, weights)
+            merge_all(&row, weights, starts)
             find_depths(&row, depths)
             write_tree(&row, starts, depths, &slots[0])
     finally:

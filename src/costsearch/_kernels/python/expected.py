@@ -15,7 +15,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from math import inf
-from operator import itemgetter
+from operator import itemgetter, mul
 
 from costsearch._kernels._buffers import Guesses, Numbers, Report, row_start
 from costsearch._kernels.pricing import WeightedPricing
@@ -52,6 +52,12 @@ class _Table:
         self._pricing = pricing
         self._n = len(pricing.passing)
         self._cells = cells
+        # `lower_charge`, taken apart for speed. In a game with two prices, a hit has a charge of its own.
+        has_own_hit = pricing.hit_pays and pricing.is_two_price_game
+        self._hit_is_lower = pricing.hit_pays and not has_own_hit
+        self._hit_charges = (
+            list(map(mul, pricing.passing, pricing.weights)) if has_own_hit else [0.0] * self._n
+        )
         self._sums: dict[int, float] = {}  # W up to the last finished column, for each row of the band
         self._a: dict[int, Numbers] = {}  # A(lo, k) at [lo][k], likewise
         self._b = [array("d", [0.0]) * hi for hi in range(self._n + 1)]  # B(k + 1, hi) at [hi][k]
@@ -118,18 +124,25 @@ class _Table:
         # W(lo, hi) for each column, and for one more.
         sums = list(accumulate(pricing.weights[columns.start : columns.stop], initial=self._sums[lo]))
         self._sums[lo] = sums[-1]
+        lower_weights = sums[1:] if self._hit_is_lower else sums
         range_weights = sums[1:] if pricing.open_ended else sums
+        failing = pricing.failing
+        n = self._n
 
-        for hi, weight_before, range_weight in zip(columns, sums, range_weights, strict=False):
+        # The last column has no guess, so it may have no lower weight.
+        for hi, lower_weight, range_weight in zip(
+            columns, [*lower_weights, 0.0], range_weights, strict=False
+        ):
             b = self._b[hi]
             cost = inf if terms else 0.0
             for k, term in terms:  # much faster than min()
                 if term + b[k] < cost:
                     cost = term + b[k]
             cells[row + hi] = cost
-            if hi < self._n:
-                a[hi] = cost + pricing.lower_charge(hi, weight_before)
-                terms.append((hi, a[hi]))
+            if hi < n:
+                term = cost + (failing[hi] * lower_weight + self._hit_charges[hi])
+                a[hi] = term
+                terms.append((hi, term))
             if lo > 0:
                 b[lo - 1] = cost + price_before * range_weight
         return len(terms)

@@ -264,6 +264,7 @@ cdef void write_tree(Row *row, const int32_t *starts, int32_t *depths, int32_t *
 
 
 def tree(const double[::1] weights not None, report):
+    cdef Py_ssize_t count = weights.shape[0]
     if count < 2:
         raise ValueError("a bisection has at least two outcomes")
     guesses = new_tree(count - 1)

@@ -1,6 +1,6 @@
 """Measures costsearch and the baselines in one run, and prints the table in docs/reference/performance.md.
 
-Needs Linux, a C++17 compiler, NumPy and matplotlib. It takes about an hour. Rows that miss their
+Needs Linux, a C++17 compiler, NumPy and matplotlib. It takes about half an hour. Rows that miss their
 target are listed on standard error, and the exit status is then 1.
 """
 

@@ -34,7 +34,7 @@ __all__ = [
 ]
 
 # The other names load on first use, from the first of these modules to have them. Each needs those before it.
-_HOMES = ("_core", "_strategy", "_solvers", "_search", "_run")
+_HOMES = ("_core", "_strategy", "_search", "_run")
 
 TYPE_CHECKING = False  # type checkers take it as true, and importing `typing` is slow
 if TYPE_CHECKING:
@@ -53,9 +53,17 @@ if TYPE_CHECKING:
         Sizes,
         Skip,
     )
-    from costsearch._solvers import cost_table, greedy, midpoint, money_amounts, solve
-    from costsearch._strategy.strategy import Node, Step, Strategy
-    from costsearch._strategy.table import CostTable
+    from costsearch._strategy import (
+        CostTable,
+        Node,
+        Step,
+        Strategy,
+        cost_table,
+        greedy,
+        midpoint,
+        money_amounts,
+        solve,
+    )
 else:
 
     def __getattr__(name: str) -> object:

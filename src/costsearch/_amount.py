@@ -27,10 +27,10 @@ def get_money_amount(n: SupportsIndex) -> int:
         >>> cs.get_money_amount(10)
         16
     """
-    if type(n) is int and 1 <= n <= _kernels.LARGEST_CLASSIC:
-        return _kernels.twins.classic.worst_cost(1, n)
+    if type(n) is not int or not 1 <= n <= _kernels.LARGEST_CLASSIC:
+        from costsearch._core.inputs import read_count
+        from costsearch._solvers import classic
 
-    from costsearch._core.inputs import read_count
-    from costsearch._solvers import classic
-
-    return classic.least_budget(1, read_count("n", n))
+        n = read_count("n", n)
+        classic.check_top(n)
+    return _kernels.twins.classic.worst_cost(1, n)

@@ -111,7 +111,7 @@ def test_a_fix_is_the_mirror_image(objective):
 @pytest.mark.parametrize("family", ["up", "cached", "tiers", "V"])
 @pytest.mark.parametrize("most_walked", [10**6, 30])
 def test_no_plan_is_worse_than_binary_search(objective, family, most_walked, monkeypatch, backend):
-    monkeypatch.setattr(Objective, "attempt", lambda *_: None)  # as if there were too many to solve
+    monkeypatch.setattr(Objective, "solve_quickly", lambda *_: None)  # as if there were too many to solve
     monkeypatch.setitem(trees._MOST_WALKED, backend, most_walked)
     problem, figure = cs.Bisection(45, prices(family, 45)), f"{objective}_cost"
     spent = [cs.Search(problem, objective).run(secret.__gt__).spent for secret in range(1, 47)]

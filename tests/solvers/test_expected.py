@@ -13,7 +13,7 @@ from support import FAMILIES, MODELS, check_by_playing, nodes, prices, spent
 import costsearch as cs
 from costsearch import _kernels
 from costsearch._core.problem import model_of
-from costsearch._solvers import Limits, Meter, expected
+from costsearch._solvers import OBJECTIVES, expected
 
 WEIGHTS = {
     "equal": lambda rng, k: 1,
@@ -173,7 +173,7 @@ def test_the_work_is_the_same_on_every_path_and_thread_count():
 
 
 def must_be_quick(problem):
-    return expected.attempt(model_of(problem), Limits(must_be_quick=True), Meter(None))
+    return OBJECTIVES["expected"].solve_quickly(model_of(problem))
 
 
 def test_a_hurry_gives_up_where_pruning_fails(backend, monkeypatch):

@@ -7,7 +7,8 @@ from costsearch._check.slips import ANSWERS_NEEDED, fitting_slips
 from costsearch._check.solution import Response, Submission
 from costsearch._core import Game
 from costsearch._core.words import brief_number
-from costsearch._solvers import Progress, solve
+from costsearch._solvers import Progress
+from costsearch._strategy import solve
 
 _KEEPS_STATE = "So an answer depends on earlier calls. Look for a table or a variable that outlives a call."
 _LARGEST_OUT_OF_ORDER = 200  # a table that grows with each call may take long to fill in one

@@ -8,7 +8,7 @@ from operator import add
 
 from costsearch._amount import get_money_amount
 from costsearch._core import Game
-from costsearch._solvers import midpoint, solve
+from costsearch._strategy import midpoint, solve
 
 ANSWERS_NEEDED = 12  # two slips that agree up to this n give the same answers ever after
 _TAKEN_FOR_INFINITY = 10**6  # as 1e9 and sys.maxsize are meant

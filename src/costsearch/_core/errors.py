@@ -4,7 +4,6 @@ from typing import NamedTuple, TypeVar
 
 # The most candidates that are ever listed or walked one by one.
 MOST_EXPLICIT = 10**7
-DEFAULT_MAX_MEMORY = 4 << 30
 
 
 class TooLargeError(ValueError):

@@ -195,10 +195,13 @@ class Model:
         return WeightedPricing(passing, failing, weights, not self.free_hit, self.open_ended)
 
     @property
-    def first_odds(self) -> tuple[float, float, float]:
-        """The first prices and weight of `weighted_pricing`, without listing the rest."""
+    def first_weighted_pricing(self) -> WeightedPricing:
+        """`weighted_pricing` for the first candidate alone, without listing the rest."""
         self._check_float_prices()
-        return float(self.passing[0]), float(self.failing[0]), _scale(self.weights[0], self.weight_shift)
+        passing = [float(self.passing[0])]
+        failing = passing if self.has_one_price else [float(self.failing[0])]
+        weights = [_scale(self.weights[0], self.weight_shift)]
+        return WeightedPricing(passing, failing, weights, not self.free_hit, self.open_ended)
 
     @cached_property
     def heaviest(self) -> float:

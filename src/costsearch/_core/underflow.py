@@ -2,6 +2,7 @@
 
 from itertools import accumulate
 
+from costsearch._core.errors import MOST_EXPLICIT, TooLargeError
 from costsearch._core.model import Model, exponent, finite, smallest_positive
 
 # A weight under 2 to this power of the largest may count as 0.
@@ -12,7 +13,7 @@ _LEAST_EXPONENT = -1020
 _SAFE_SHARE = 2.0**-900
 
 
-def underflows(model: Model) -> bool:
+def _underflows(model: Model) -> bool:
     """Whether a scaled weight, or its product with a price, is too small to keep all its digits."""
     negligible = exponent(model.heaviest) + _NEGLIGIBLE_EXPONENT
 
@@ -27,6 +28,8 @@ def underflows(model: Model) -> bool:
     lightest = smallest_positive([smallest_positive(model.weights), *last_weights])
     if not is_too_small(cheapest, lightest):
         return False
+    if model.n > MOST_EXPLICIT:  # too many to look closer at
+        return True
     weights = [*model.weights, *last_weights]
     # The least that a price is paid on is the nearest weight on its side that is not 0.
     below = list(accumulate(weights, _latest, initial=0.0))
@@ -41,8 +44,8 @@ def underflows(model: Model) -> bool:
 
 
 def check_underflow(model: Model) -> None:
-    if underflows(model):
-        raise ValueError(
+    if _underflows(model):
+        raise TooLargeError(
             "cost and weights together span too many orders of magnitude for an expected cost, which is a "
             "float; bring the smallest nearer the largest, or make them 0"
         )

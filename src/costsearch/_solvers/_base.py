@@ -1,28 +1,30 @@
-"""What every method is given, and what it gives back."""
+"""What every method is given besides its model: limits to keep to, and a meter for its progress."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
-from costsearch._core.errors import DEFAULT_MAX_MEMORY
-from costsearch._core.inputs import read_count
-from costsearch._core.model import Model
-from costsearch._solvers._progress import Meter
-from costsearch._strategy.chooser import Chooser
+from costsearch._core.errors import TooLargeError
+from costsearch._core.inputs import read_count, show
+from costsearch._kernels import Report
 
 NO_LIMIT = 1 << 62  # on work; `sys.maxsize` would be a real one on a 32-bit Python
+_DEFAULT_MAX_MEMORY = 4 << 30
+
+Progress: TypeAlias = bool | Callable[[float], object] | None
 
 
 class Limits(NamedTuple):
     threads: int | None = None
-    memory: int = DEFAULT_MAX_MEMORY
-    must_be_quick: bool = False  # `attempt` then declines what would take this back end over a few seconds
+    memory: int = _DEFAULT_MAX_MEMORY
+    must_be_quick: bool = False  # a method then gives up what would take this back end over a few seconds
 
     @classmethod
     def read(cls, threads: object, max_memory: object) -> "Limits":
         return cls(
             None if threads is None else read_count("threads", threads),
-            DEFAULT_MAX_MEMORY if max_memory is None else read_count("max_memory", max_memory, least=0),
+            _DEFAULT_MAX_MEMORY if max_memory is None else read_count("max_memory", max_memory, least=0),
         )
 
     def usable_threads(self) -> int:
@@ -31,21 +33,58 @@ class Limits(NamedTuple):
             return self.threads
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-
-class Solution(NamedTuple):
-    chooser: Chooser
-    worst_cost: float | None = None  # when the method found it anyway
-
-
-Solve: TypeAlias = Callable[[Model, Limits, Meter], Solution]
-Attempt: TypeAlias = Callable[[Model, Limits, Meter], Solution | None]
+    def check_time(self, is_quick: bool) -> None:
+        if self.must_be_quick and not is_quick:
+            raise TooLargeError("an exact solution would take more than a few seconds")
 
 
-def first_solution(
-    attempts: Iterable[Attempt], model: Model, limits: Limits, meter: Meter
-) -> Solution | None:
-    for attempt in attempts:
-        solution = attempt(model, limits, meter)
-        if solution is not None:
-            return solution
-    return None
+class Meter:
+    """Passes on only rising fractions below 1, even when one method gives way to another."""
+
+    def __init__(self, listener: Report) -> None:
+        self._listener = listener
+        self._done = 0.0
+
+    def stage(self, share: float = 1.0) -> Report:
+        """A report function whose 0..1 covers `share` of what is left."""
+        listener = self._listener
+        start = self._done
+        if listener is None:
+            return None
+
+        def report(fraction: float) -> None:
+            done = start + (1 - start) * share * fraction
+            if self._done < done < 1:
+                self._done = done
+                listener(done)
+
+        return report
+
+
+@contextmanager
+def metered(progress: Progress) -> Iterator[Meter]:
+    """The meter for a `progress` argument. It reports 0 on entry, and 1 if the work ends well."""
+    if progress is None or progress is False:
+        yield Meter(None)
+    elif progress is True:
+        with progress_bar() as bar, metered(bar) as meter:
+            yield meter
+    elif callable(progress):
+        progress(0.0)
+        yield Meter(progress)
+        progress(1.0)
+    else:
+        raise TypeError(f"progress must be True, False, None or a function, not {show(progress)}")
+
+
+@contextmanager
+def progress_bar(delay: float = 0.0) -> Iterator[Callable[[float], object]]:
+    """A bar on standard error. With a delay, it shows only for long work and is wiped afterwards."""
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        monitor_interval = 0  # every update is looked at, so it needs no thread, which a browser lacks
+
+    layout = "solving {percentage:3.0f}%|{bar}| {elapsed}"
+    with Bar(total=1000, bar_format=layout, delay=delay, leave=not delay, miniters=0) as bar:
+        yield lambda fraction: bar.update(int(1000 * fraction) - bar.n)

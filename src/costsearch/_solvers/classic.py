@@ -5,31 +5,31 @@ from costsearch._core.errors import TooLargeError
 from costsearch._core.inputs import show
 from costsearch._core.model import Model
 from costsearch._kernels import Guesses
-from costsearch._solvers._base import Limits, Solution
-from costsearch._solvers._progress import Meter
-from costsearch._strategy.chooser import Chooser, Span, Split, split_at
+from costsearch._solvers._base import Limits, Meter
+from costsearch._solvers.chooser import Chooser, Span, Split, split_at
 
 LARGEST = _kernels.LARGEST_CLASSIC
-_PYTHON_MICROSECONDS_PER_GUESS = 20
 
 
-def least_budget(first: int, top: int) -> int:
+def check_top(top: int) -> None:
     if top > LARGEST:
         raise TooLargeError(f"the classic game is solved up to 10**17, not {show(top)}; use a smaller range")
-    return _kernels.twins.classic.worst_cost(first, top)
 
 
-def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
+def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     if not _is_classic(model):
         raise ValueError(
             "method 'classic' solves only a Game on a range of consecutive integers, at the default cost "
             "and without pay_for_hit or lower_cost; use method='auto'"
         )
-    return Solution(Classic(), least_budget(model.passing[0], model.passing[-1]))
+    check_top(model.passing[-1])
+    return Classic()
 
 
-def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
-    if not _is_classic(model) or model.dearest > LARGEST >= model.n:
+def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
+    if not _is_classic(model):
+        return None
+    if model.dearest > LARGEST and model.n <= LARGEST:  # `rising` has this limit only on the number of prices
         return None
     return solve(model, limits, meter)
 
@@ -42,6 +42,8 @@ def _is_classic(model: Model) -> bool:
 class Classic(Chooser):
     """For prices that rise by one."""
 
+    python_microseconds_per_guess = 20
+
     def rule(self, model: Model) -> str:
         return "classic"
 
@@ -53,6 +55,5 @@ class Classic(Chooser):
     def worst_cost(self, model: Model, span: Span) -> int:
         return _kernels.twins.classic.worst_cost(model.passing[span.lo], model.passing[span.hi - 1])
 
-    def _guesses(self, model: Model, span: Span) -> Guesses:
-        _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_GUESS * span.size)
+    def _subtree(self, model: Model, span: Span) -> Guesses:
         return _kernels.twins.classic.tree(model.passing[0], span.lo, span.hi)

@@ -6,44 +6,30 @@ weights the least expected cost too. Binomial coefficients count the nodes, so n
 """
 
 import math
-import sys
-from array import array
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from costsearch._core.model import Model, finite
 from costsearch._kernels import Guesses
-from costsearch._solvers._base import Limits, Solution
-from costsearch._solvers._progress import Meter
+from costsearch._solvers import shapes
+from costsearch._solvers._base import Limits, Meter
+from costsearch._solvers.chooser import MOST_LISTED, Chooser, Span, Split, split_at
 from costsearch._solvers.heuristics import Midpoint
-from costsearch._strategy.chooser import MOST_LISTED, Chooser, Span, Split, split_at
 
 
-def solve_worst(model: Model, limits: Limits, meter: Meter) -> Solution:
-    chooser = _chooser_for(model)
-    return Solution(chooser, chooser.worst_cost(model, Span(0, model.n)))
-
-
-def attempt_worst(model: Model, limits: Limits, meter: Meter) -> Solution | None:
-    return solve_worst(model, limits, meter) if model.is_flat else None
-
-
-def attempt_expected(model: Model, limits: Limits, meter: Meter) -> Solution | None:
-    if not (model.is_flat and model.has_equal_weights):
+def attempt_worst(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
+    if not model.is_flat:
         return None
-    chooser = _chooser_for(model)
-    if model.dearest * model.n > sys.float_info.max:
-        _exact_mean(model)  # refuses one that overflows
-    return Solution(chooser)
+    return Midpoint() if model.has_one_price and not model.is_capped else Shallowest()
 
 
-def _chooser_for(model: Model) -> Chooser:
-    return Midpoint() if model.has_one_price and not model.is_capped else Flat()
+def attempt_expected(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
+    return attempt_worst(model, limits, meter) if model.has_equal_weights else None
 
 
-class Flat(Chooser):
-    """A span's hint is the last depth of its tree."""
+class Shallowest(Chooser):
+    """The tree of the shallowest nodes. A span's hint is the last depth of its tree."""
 
     def __init__(self) -> None:
         self._last_depths: dict[_Tree, int] = {}  # a picture meets the same few subtrees again and again
@@ -58,8 +44,8 @@ class Flat(Chooser):
         return split_at(span, span.lo + lower_size, last - tree.fail_price, last - tree.pass_price)
 
     def worst_cost(self, model: Model, span: Span) -> float:
-        if _is_walked(model, span.size):
-            return super().worst_cost(model, span)
+        if _is_summed(model, span.size):
+            return shapes.worst_cost(self, model, span)
         tree = _tree(model, span)
         if tree not in self._last_depths:
             self._last_depths[tree] = _last_depth(tree)
@@ -73,46 +59,28 @@ class Flat(Chooser):
         return units * _whole_prices(model.passing[0], model.failing[0]).multiplier
 
     def counted_mean(self, model: Model) -> float | None:
-        if not model.has_equal_weights or _is_walked(model, model.n):
+        if not model.has_equal_weights:
             return None
-        return _exact_mean(model)
+        if _is_summed(model, model.n):
+            return shapes.mean_cost(self, model)
+        tree = _tree(model, Span(0, model.n))
+        units = tree.total_depth()
+        if model.open_ended:  # each probe turns one outcome into two, which pay one price each
+            return _as_price(model, units + model.n * (tree.pass_price + tree.fail_price), model.n + 1)
+        if not model.free_hit:
+            units += model.n * tree.pass_price
+        return _as_price(model, units, model.n)
 
     def counted_height(self, model: Model) -> int:
         return _tree(model, Span(0, model.n)).height()
 
-    def _guesses(self, model: Model, span: Span) -> Guesses:
-        """A subtree's shape depends only on its size and its fails, so each is split once."""
-        shapes: dict[tuple[int, int], tuple[int, int | None, int | None]] = {}
-        guesses = array("i")
-        fail_step = int(model.is_capped)
-        waiting = [(span.lo, span.size, span.fails, span.hint)]
-        while waiting:
-            lo, size, fails, hint = waiting.pop()
-            if (size, fails) not in shapes:
-                guess, lower, higher = self.split(model, Span(0, size, fails=fails, hint=hint))
-                shapes[size, fails] = guess, lower.hint, higher.hint
-            lower_size, lower_hint, higher_hint = shapes[size, fails]
-            guesses.append(lo + lower_size)
-            if lower_size + 1 < size:
-                waiting.append((lo + lower_size + 1, size - 1 - lower_size, fails, higher_hint))
-            if lower_size:
-                waiting.append((lo, lower_size, fails + fail_step, lower_hint))
-        return guesses
+    def _subtree(self, model: Model, span: Span) -> Guesses:
+        return shapes.guesses(self, model, span)
 
 
-def _is_walked(model: Model, size: int) -> bool:
+def _is_summed(model: Model, size: int) -> bool:
     """A sum of floats rounds at each step. A tree that JSON lists must have the figures of that list."""
     return isinstance(model.zero, float) and size <= MOST_LISTED
-
-
-def _exact_mean(model: Model) -> float:
-    tree = _tree(model, Span(0, model.n))
-    units = tree.total_depth()
-    if model.open_ended:  # each probe turns one outcome into two, which pay one price each
-        return _as_price(model, units + model.n * (tree.pass_price + tree.fail_price), model.n + 1)
-    if not model.free_hit:
-        units += model.n * tree.pass_price
-    return _as_price(model, units, model.n)
 
 
 class _WholePrices(NamedTuple):
@@ -148,22 +116,6 @@ def _as_price(model: Model, units: int, shared_by: int = 1) -> float:
         return finite(math.inf)
 
 
-class _Row(NamedTuple):
-    """The nodes whose paths have one answer exactly `times`, and the other up to `most_others` times."""
-
-    times: int
-    price: int
-    most_others: int
-    other_price: int
-
-    def nodes(self) -> int:
-        return math.comb(self.times + self.most_others + 1, self.times + 1)
-
-    def total_depth(self) -> int:
-        others = (self.times + 1) * math.comb(self.times + self.most_others + 1, self.times + 2)
-        return self.nodes() * self.times * self.price + others * self.other_price
-
-
 class _Tree(NamedTuple):
     """The `size` shallowest nodes that have fewer than `fails` fails above them. Prices are integers.
 
@@ -188,8 +140,11 @@ class _Tree(NamedTuple):
 
     def total_depth(self) -> int:
         last = _last_depth(self)
-        above = sum(row.total_depth() for row in self._rows(last - 1, self.fails))
-        return above + last * (self.size - self.nodes(last - 1, self.fails))
+        total = last * (self.size - self.nodes(last - 1, self.fails))
+        for times, price, most_others, other_price in self._rows(last - 1, self.fails):
+            total += math.comb(times + most_others + 1, times + 1) * times * price
+            total += math.comb(times + most_others + 1, times + 2) * (times + 1) * other_price
+        return total
 
     def height(self) -> int:
         """The guesses on the longest path, which has the cheaper answer as often as it can."""
@@ -204,10 +159,16 @@ class _Tree(NamedTuple):
 
     def nodes(self, depth: int, fails: int) -> int:
         """How many nodes are no deeper than `depth`, and have fewer than `fails` fails above them."""
-        return sum(row.nodes() for row in self._rows(depth, fails))
+        return sum(
+            math.comb(times + others + 1, times + 1) for times, _, others, _ in self._rows(depth, fails)
+        )
 
-    def _rows(self, depth: int, fails: int) -> Iterator[_Row]:
-        """Those nodes, grouped by whichever answer gives fewer rows. There are at most about 2 log n."""
+    def _rows(self, depth: int, fails: int) -> Iterator[tuple[int, int, int, int]]:
+        """Those nodes, grouped by whichever answer gives fewer rows. There are at most about 2 log n.
+
+        A row says how many times its paths have that answer, and at what price; then the most times that
+        they have the other answer, and its price.
+        """
         if depth < 0:
             return
         most_fails = min(fails - 1, self._times(self.fail_price, within=depth))
@@ -215,11 +176,11 @@ class _Tree(NamedTuple):
         if most_fails <= most_passes:
             for count in range(most_fails + 1):
                 passes = self._times(self.pass_price, within=depth - count * self.fail_price)
-                yield _Row(count, self.fail_price, passes, self.pass_price)
+                yield count, self.fail_price, passes, self.pass_price
         else:
             for count in range(most_passes + 1):
                 affordable = self._times(self.fail_price, within=depth - count * self.pass_price)
-                yield _Row(count, self.pass_price, min(most_fails, affordable), self.fail_price)
+                yield count, self.pass_price, min(most_fails, affordable), self.fail_price
 
     def _times(self, price: int, within: int) -> int:
         """How often a path can pay `price`. A free answer is limited by the size of the tree."""

@@ -7,10 +7,10 @@ from costsearch import _kernels
 from costsearch._core.errors import MOST_EXPLICIT, TooLargeError, check_explicit, out_of_memory
 from costsearch._core.model import Model, finite
 from costsearch._kernels import Report
-from costsearch._solvers import flat, interval
-from costsearch._solvers._base import NO_LIMIT, Limits, Solution
-from costsearch._solvers._progress import Meter
-from costsearch._strategy.chooser import Listed
+from costsearch._solvers import interval
+from costsearch._solvers._base import NO_LIMIT, Limits, Meter
+from costsearch._solvers.chooser import Chooser, Listed
+from costsearch._solvers.heuristics import Midpoint
 
 # One step of the frontier takes about as long as this many cells of the table.
 _CELLS_PER_STEP = 4
@@ -23,13 +23,13 @@ _CANDIDATES_PER_THREAD = 2048
 _BYTES_PER_THREAD = 1 << 28  # so that sharing out the memory decides nothing
 
 
-def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
+def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     if model.is_flat and model.has_one_price:
-        return flat.solve_worst(model, limits, meter)
+        return Midpoint()
     return _search(model, limits, meter.stage(), NO_LIMIT)
 
 
-def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
+def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
     if limits.must_be_quick and not interval.is_quick(model):
         # With two prices the frontier does not work block by block, so at this size it misses the cache.
         most_steps = interval.quick_work(model) // _CELLS_PER_STEP // (1 if model.has_one_price else 5)
@@ -43,19 +43,19 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
     return within(model, limits, meter, most_cells)
 
 
-def within(model: Model, limits: Limits, meter: Meter, most_cells: int) -> Solution | None:
+def within(model: Model, limits: Limits, meter: Meter, most_cells: int) -> Chooser | None:
     """The solution, if it takes no longer than that many cells of the table."""
     return _try(model, limits, meter, min(most_cells // _CELLS_PER_STEP, _affordable_steps(model, limits)))
 
 
-def _try(model: Model, limits: Limits, meter: Meter, most_steps: int) -> Solution | None:
+def _try(model: Model, limits: Limits, meter: Meter, most_steps: int) -> Chooser | None:
     if interval.ALWAYS_QUICKEST < model.n < most_steps:
         with suppress(_kernels.OutOfSteps, TooLargeError):
             return _search(model, limits, meter.stage(0.5), most_steps)
     return None
 
 
-def _search(model: Model, limits: Limits, report: Report, most_steps: int) -> Solution:
+def _search(model: Model, limits: Limits, report: Report, most_steps: int) -> Chooser:
     way_out = "use fewer candidates"
     check_explicit(model.n, "the frontier method", way_out)
     typecode = model.typecode(model.ceiling)
@@ -73,7 +73,7 @@ def _search(model: Model, limits: Limits, report: Report, most_steps: int) -> So
     except _kernels.OverMemoryLimit:
         need = f"the frontier method needs more memory for these {model.n:,} prices"
         raise out_of_memory(need, limits.memory, way_out) from None
-    return Solution(Listed(guesses), finite(cost))
+    return Listed(guesses, finite(cost))
 
 
 def _affordable_steps(model: Model, limits: Limits) -> int:

@@ -1,21 +1,19 @@
 """Two trees that need no solving, and are not always optimal: binary search, and the greedy tree."""
 
-from functools import cache
-
 from costsearch import _kernels
-from costsearch._core.model import Model, finite
+from costsearch._core.model import Model
 from costsearch._kernels import Guesses
-from costsearch._strategy.chooser import Chooser, Span, Split, split_at
-
-_PYTHON_MICROSECONDS_PER_GUESS = 20
+from costsearch._solvers import shapes
+from costsearch._solvers.chooser import Chooser, Span, Split, split_at
 
 
 class Greedy(Chooser):
+    python_microseconds_per_guess = 20
+
     def split(self, model: Model, span: Span) -> Split:
         return split_at(span, _kernels.twins.greedy.choose(model.weighted_pricing, span.lo, span.hi))
 
-    def _guesses(self, model: Model, span: Span) -> Guesses:
-        _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_GUESS * span.size)
+    def _subtree(self, model: Model, span: Span) -> Guesses:
         return _kernels.twins.greedy.tree(model.weighted_pricing, span.lo, span.hi)
 
 
@@ -30,20 +28,20 @@ class Midpoint(Chooser):
 
     def worst_cost(self, model: Model, span: Span) -> float:
         if model.is_flat:
-            return finite(_flat_worst_cost(model, span.size))
+            return shapes.worst_cost(self, model, span)
         if model.has_one_price and isinstance(model.passing, range):
             return self._ramp_worst_cost(model, span)
         return super().worst_cost(model, span)
 
     def counted_mean(self, model: Model) -> float | None:
         if model.is_flat and model.has_equal_weights:
-            return finite(_flat_mean(model))
+            return shapes.mean_cost(self, model)
         return None
 
     def counted_height(self, model: Model) -> int:
         return model.n.bit_length()
 
-    def _guesses(self, model: Model, span: Span) -> Guesses:
+    def _subtree(self, model: Model, span: Span) -> Guesses:
         return _kernels.twins.walk.midpoint_tree(span.lo, span.hi)
 
     def _ramp_worst_cost(self, model: Model, span: Span) -> float:
@@ -64,38 +62,3 @@ class Midpoint(Chooser):
                         by_size.setdefault(side.size, (side, paid + prices[guess]))
             level = list(by_size.values())
         return dearest
-
-
-def _flat_worst_cost(model: Model, size: int) -> float:
-    @cache
-    def worst_cost(size: int) -> float:
-        if not size:
-            return model.zero
-        middle = (size - 1) // 2
-        lower_price, higher_price = model.prices_at_stake(0, size, middle)
-        return max(lower_price + worst_cost(middle), higher_price + worst_cost(size // 2))
-
-    return worst_cost(size)
-
-
-def _flat_mean(model: Model) -> float:
-    passing, failing, weight = model.first_odds
-    empty_weight = weight if model.open_ended else 0.0
-    hit_weight = 0.0 if model.open_ended else weight
-    paid_hit_weight = 0.0 if model.free_hit else hit_weight
-
-    @cache
-    def cost_and_weight(size: int) -> tuple[float, float]:
-        if not size:
-            return 0.0, empty_weight
-        lower_cost, lower_weight = cost_and_weight((size - 1) // 2)
-        higher_cost, higher_weight = cost_and_weight(size // 2)
-        if model.has_one_price:
-            lower_charge = failing * (lower_weight + paid_hit_weight)
-        else:
-            lower_charge = failing * lower_weight + passing * paid_hit_weight
-        cost = (lower_cost + lower_charge) + (higher_cost + passing * higher_weight)
-        return cost, lower_weight + hit_weight + higher_weight
-
-    cost, total_weight = cost_and_weight(model.n)
-    return cost / total_weight

@@ -4,22 +4,18 @@ from costsearch import _kernels
 from costsearch._core.errors import check_explicit, check_memory
 from costsearch._core.model import Model, finite
 from costsearch._kernels import Numbers, Report, bytes_of, cell_count, row_start, zeros
-from costsearch._solvers._base import Limits, Solution
-from costsearch._solvers._progress import Meter
-from costsearch._strategy.chooser import Listed
+from costsearch._solvers._base import Limits, Meter
+from costsearch._solvers.chooser import Chooser, Listed
 
 ALWAYS_QUICKEST = 64  # up to this many candidates, "auto" tries nothing else
 
 
-def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
+def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
+    limits.check_time(is_quick(model))
     cells = fill_table(model, limits, meter.stage())
     pricing = model.pricing(model.typecode(model.ceiling, "i"))
     guesses = _kernels.twins_for(cells).interval.tree(pricing, cells)
-    return Solution(Listed(guesses), cells[row_start(model.n, 0) + model.n])
-
-
-def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
-    return None if limits.must_be_quick and not is_quick(model) else solve(model, limits, meter)
+    return Listed(guesses, cells[row_start(model.n, 0) + model.n])
 
 
 def fill_table(model: Model, limits: Limits, report: Report) -> Numbers:

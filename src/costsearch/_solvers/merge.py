@@ -3,10 +3,8 @@
 from costsearch import _kernels
 from costsearch._core.errors import MOST_EXPLICIT, check_explicit, check_memory
 from costsearch._core.model import Model
-from costsearch._core.underflow import check_underflow, underflows
-from costsearch._solvers import expected
-from costsearch._solvers._base import Limits, Solution
-from costsearch._solvers._progress import Meter
+from costsearch._solvers._base import Limits, Meter
+from costsearch._solvers.chooser import Chooser, Listed
 from costsearch._solvers.heuristics import Midpoint
 
 # Besides these, each sum of weights is an exact integer.
@@ -16,14 +14,14 @@ _LEAST_CANDIDATES = 65  # "auto" leaves fewer to the table, whose ties go to the
 _QUICK_CANDIDATES = {"compiled": 5 * 10**6, "python": 10**5}
 
 
-def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
+def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     if not _is_flat_bisection(model):
         raise ValueError(
             "method 'merge' solves only a Bisection with one cost for all candidates, and no separate "
             "fail_cost; use method='auto'"
         )
     check_explicit(model.n, "the merge method", "use fewer")
-    check_underflow(model)
+    limits.check_time(model.n <= _QUICK_CANDIDATES[_kernels.backend()])
     subject = f"the merge method for {model.n:,} weights"
     per_outcome = _BYTES_PER_OUTCOME[_kernels.backend()]
     check_memory(per_outcome * model.n, limits.memory, subject, "use fewer candidates")
@@ -32,16 +30,14 @@ def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
     per_outcome += _kernels.bytes_of(model.n << (highest - lowest)) - _kernels.bytes_of(1)
     check_memory(per_outcome * model.n, limits.memory, subject, "use fewer candidates")
     _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_OUTCOME * model.n)
-    return expected.checked_solution(model, _kernels.twins.merge.tree(weights, meter.stage()))
+    return Listed(_kernels.twins.merge.tree(weights, meter.stage()))
 
 
-def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
+def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
     if not _LEAST_CANDIDATES <= model.n <= MOST_EXPLICIT or not _is_flat_bisection(model):
         return None
     if not model.dearest:  # every tree is free, and the table's is binary search
-        return Solution(Midpoint())
-    if limits.must_be_quick and (model.n > _QUICK_CANDIDATES[_kernels.backend()] or underflows(model)):
-        return None
+        return Midpoint()
     return solve(model, limits, meter)
 
 

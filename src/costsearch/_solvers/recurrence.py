@@ -4,6 +4,7 @@ The kernel has the triple loop. This file makes the tables for it, and reads the
 """
 
 import math
+from array import array
 from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
@@ -12,19 +13,17 @@ from typing import Any
 from costsearch import _kernels
 from costsearch._core.errors import check_memory
 from costsearch._core.model import Model, finite
-from costsearch._core.underflow import check_underflow, underflows
-from costsearch._kernels import Numbers, Report, bytes_of, zeros
+from costsearch._kernels import Guesses, Numbers, Report, bytes_of, zeros
 from costsearch._kernels.python._trees import from_middle
-from costsearch._solvers._base import Limits, Solution
-from costsearch._solvers._progress import Meter
-from costsearch._strategy.chooser import Listed, Span, list_guesses
+from costsearch._solvers._base import Limits, Meter
+from costsearch._solvers.chooser import Chooser, Listed
 
 # Up to this many candidates, "auto" uses this method: a cleverer one would save only microseconds.
 SMALLEST = 4
 _BYTES_PER_DICT_ENTRY = 200
 
 
-def solve_worst(model: Model, limits: Limits, meter: Meter) -> Solution:
+def solve_worst(model: Model, limits: Limits, meter: Meter) -> Chooser:
     typecode = model.typecode(model.ceiling + 1 + model.dearest, "i")
     tables = _Tables(model, typecode, limits)
     pricing = model.pricing(typecode)
@@ -34,12 +33,11 @@ def solve_worst(model: Model, limits: Limits, meter: Meter) -> Solution:
         lower_price, higher_price = model.prices_at_stake(lo, hi, guess)
         return max(lower_price + after_lower[lo, guess], higher_price + least[guess + 1, hi])
 
-    return Solution(tables.tree(cost), finite(tables.least_cost))
+    return Listed(tables.tree(cost), finite(tables.least_cost))
 
 
-def solve_expected(model: Model, limits: Limits, meter: Meter) -> Solution:
+def solve_expected(model: Model, limits: Limits, meter: Meter) -> Chooser:
     tables = _Tables(model, "d", limits)
-    check_underflow(model)
     pricing = model.weighted_pricing
     weight = tables.new_table()
     for lo in range(model.n + 1):
@@ -57,17 +55,15 @@ def solve_expected(model: Model, limits: Limits, meter: Meter) -> Solution:
             if_higher += pricing.passing[guess] * weight[guess, guess + 1]
         return if_lower + if_higher
 
-    return Solution(tables.tree(cost))
+    return Listed(tables.tree(cost))
 
 
-def attempt_worst(model: Model, limits: Limits, meter: Meter) -> Solution | None:
+def attempt_worst(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
     return solve_worst(model, limits, meter) if model.n <= SMALLEST else None
 
 
-def attempt_expected(model: Model, limits: Limits, meter: Meter) -> Solution | None:
-    if model.n > SMALLEST or (limits.must_be_quick and underflows(model)):
-        return None
-    return solve_expected(model, limits, meter)
+def attempt_expected(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
+    return solve_expected(model, limits, meter) if model.n <= SMALLEST else None
 
 
 class _Tables:
@@ -77,7 +73,8 @@ class _Tables:
         self._model = model
         self._typecode = typecode
         self._tables: list[Numbers] = []  # by the fails so far
-        filled = model.max_fails or 1
+        self._cap = model.max_fails if model.is_capped else None
+        filled = self._cap or 1
         held = filled + 2  # with the weights, and the one for no fail left
         each = 8 if typecode else _BYTES_PER_DICT_ENTRY + bytes_of(model.ceiling)
         subject = f"the recurrence for {model.n:,} candidates"
@@ -85,13 +82,13 @@ class _Tables:
         _kernels.warn_if_slow(filled * model.n**3 // 20)
 
     def fill(self, kernel: Callable[[Numbers, Numbers, Report], None], meter: Meter) -> None:
-        if self._model.max_fails is None:
+        if self._cap is None:
             least = self.new_table()
             kernel(least, least, meter.stage())
             self._tables = [least, least]
             return
         self._tables = [self._table_with_no_fail_left()]
-        for tables_to_go in range(self._model.max_fails, 0, -1):
+        for tables_to_go in range(self._cap, 0, -1):
             least = self.new_table()
             kernel(least, self._tables[0], meter.stage(1 / tables_to_go))
             self._tables.insert(0, least)
@@ -100,15 +97,18 @@ class _Tables:
     def least_cost(self) -> Any:
         return self._tables[0][0, self._model.n]
 
-    def tree(self, cost: Callable[..., Any]) -> Listed:
-        """Of equally good guesses, it takes the one nearest the middle."""
-
-        def best_guess(span: Span) -> int:
-            fails = 0 if self._model.max_fails is None else span.fails
-            cost_of_guess = partial(cost, span.lo, span.hi, self._tables[fails], self._tables[fails + 1])
-            return min(from_middle(span.lo, span.hi), key=cost_of_guess)
-
-        return Listed(list_guesses(Span(0, self._model.n), best_guess))
+    def tree(self, cost: Callable[..., Any]) -> Guesses:
+        """In preorder. Of equally good guesses, it takes the one nearest the middle."""
+        guesses = array("i")
+        waiting = [(0, self._model.n, 0)]
+        while waiting:
+            lo, hi, fails = waiting.pop()
+            if lo < hi:
+                cost_of_guess = partial(cost, lo, hi, self._tables[fails], self._tables[fails + 1])
+                guess = min(from_middle(lo, hi), key=cost_of_guess)
+                guesses.append(guess)
+                waiting += (guess + 1, hi, fails), (lo, guess, fails + 1 if self._cap else 0)
+        return guesses
 
     def new_table(self) -> Numbers:
         """Zeros, to be indexed as [lo, hi]. Integers past 64 bits need a dict."""

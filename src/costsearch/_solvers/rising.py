@@ -1,6 +1,5 @@
 """The least worst cost when one price never falls, or never rises. docs/methods/rising.md has the proof."""
 
-from array import array
 from contextlib import suppress
 from types import ModuleType
 
@@ -8,37 +7,36 @@ from costsearch import _kernels
 from costsearch._core.errors import TooLargeError, check_memory
 from costsearch._core.model import Model, finite, length
 from costsearch._kernels import Guesses, Numbers, Report
-from costsearch._solvers import classic, flat, frontier, interval
-from costsearch._solvers._base import NO_LIMIT, Limits, Solution
-from costsearch._solvers._progress import Meter
-from costsearch._strategy.chooser import Chooser, Span, Split, split_at
+from costsearch._solvers import classic, frontier, interval
+from costsearch._solvers._base import NO_LIMIT, Limits, Meter
+from costsearch._solvers.chooser import Chooser, Span, Split, split_at
+from costsearch._solvers.heuristics import Midpoint
 
 # A step is about one price read. This limit is there for a shape that defeats the bounds.
 _MOST_STEPS_PER_RANGE = 10**8
 _STEPS_PER_CALL = 2000
 _STEPS_PER_CELL = 4  # in the time that one cell of the table takes
 _BYTES_PER_RANGE = 300
-_PYTHON_MICROSECONDS_PER_GUESS = 20
 
 
-def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
+def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     if model.has_one_price and model.is_flat:
-        return flat.solve_worst(model, limits, meter)
+        return Midpoint()
     if not _is_monotone(model):
         raise ValueError(
             "method 'rising' solves only costs that never fall, or never rise, along the candidates, "
             "with no separate fail_cost or lower_cost; use method='auto'"
         )
-    solution = _Run(model, limits, meter.stage()).until(NO_LIMIT)
-    if solution is None:
+    chooser = _Run(model, limits, meter.stage()).until(NO_LIMIT)
+    if chooser is None:
         raise TooLargeError(
             f"the rising method needs more than {_MOST_STEPS_PER_RANGE:,} steps for one range of these "
             f"{model.n:,} prices; use method='auto'"
         )
-    return solution
+    return chooser
 
 
-def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
+def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
     if model.n <= interval.ALWAYS_QUICKEST or not _is_monotone(model):
         return None
     if isinstance(model.passing, range):
@@ -97,7 +95,7 @@ class _Run:
         """The work still to do, if the candidates that are left take as much as those before them."""
         return self._steps * (self._model.n - self._settled) // max(1, self._settled) // _STEPS_PER_CELL
 
-    def until(self, most_cells: int) -> Solution | None:
+    def until(self, most_cells: int) -> Chooser | None:
         """Goes on, unless its work so far comes to more than that many cells of the table."""
         chooser = self._chooser
         waiting = self._waiting
@@ -123,16 +121,16 @@ class _Run:
                 self._settled += hi - lo
                 if self._report:
                     self._report(self._settled / self._model.n)
-        return Solution(chooser, self._sum_up())
+        self._sum_up()
+        return chooser
 
-    def _sum_up(self) -> float:
+    def _sum_up(self) -> None:
         """With floats, a side may be found a last bit cheaper or dearer than its parent took it to be."""
         known = self._chooser.known
         prices = self._chooser.prices
         for (lo, hi), (_, guess) in reversed(known.items()):
             if sides := [known[side][0] for side in ((lo, guess), (guess + 1, hi)) if side in known]:
-                known[lo, hi] = prices[guess] + max(sides), guess
-        return finite(known[0, self._model.n][0])
+                known[lo, hi] = finite(prices[guess] + max(sides)), guess
 
     def _hold(self, more_bytes: int) -> None:
         self._bytes += more_bytes
@@ -146,6 +144,8 @@ class Rising(Chooser):
 
     Its fields count from the cheap end. `known` has the cost and guess of the ranges solved beforehand.
     """
+
+    python_microseconds_per_guess = 20
 
     def __init__(self, prices: Numbers, is_mirrored: bool) -> None:
         self.prices = prices
@@ -176,19 +176,11 @@ class Rising(Chooser):
     def worst_cost(self, model: Model, span: Span) -> float:
         return self._best(model, span)[0]
 
-    def _guesses(self, model: Model, span: Span) -> Guesses:
-        _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_GUESS * span.size)
-        guesses = array("i")
-        waiting = [span]
-        while waiting:
-            span = waiting.pop()
-            ends = self._ends(span)
-            if ends not in self.known and self.is_narrow(*ends):
-                guesses += self.kernel.tree(self.prices, model.free_hit, span.lo, span.hi, self.is_mirrored)
-            else:
-                split = self.split(model, span)
-                guesses.append(split.guess)
-                waiting += split.sides_to_do()
+    def _subtree(self, model: Model, span: Span) -> Guesses | None:
+        ends = self._ends(span)
+        if ends in self.known or not self.is_narrow(*ends):
+            return None
+        guesses: Guesses = self.kernel.tree(self.prices, model.free_hit, span.lo, span.hi, self.is_mirrored)
         return guesses
 
     def _ends(self, span: Span) -> tuple[int, int]:

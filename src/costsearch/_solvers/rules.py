@@ -3,10 +3,9 @@
 from costsearch._core.inputs import read_choice
 from costsearch._core.model import Model
 from costsearch._solvers import classic, flat, rising
-from costsearch._solvers._base import Limits
-from costsearch._solvers._progress import Meter
+from costsearch._solvers._base import Limits, Meter
+from costsearch._solvers.chooser import Chooser
 from costsearch._solvers.heuristics import Midpoint
-from costsearch._strategy.chooser import Chooser
 
 
 def chooser_of_rule(name: object, model: Model) -> Chooser:
@@ -18,9 +17,9 @@ def chooser_of_rule(name: object, model: Model) -> Chooser:
     if rule == "midpoint":
         return Midpoint()
     if rule == "classic":
-        return classic.solve(model, Limits(), Meter(None)).chooser
+        return classic.solve(model, Limits(), Meter(None))
     if rule == "rising":
-        return rising.solve(model, Limits(), Meter(None)).chooser
+        return rising.solve(model, Limits(), Meter(None))
     if not model.is_flat:
         raise ValueError(f"the rule {rule!r} needs flat prices")
-    return flat.Flat()
+    return flat.Shallowest()

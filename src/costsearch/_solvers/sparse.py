@@ -9,10 +9,9 @@ from costsearch._core.errors import (
     out_of_memory,
 )
 from costsearch._core.model import Model
-from costsearch._core.underflow import check_underflow, underflows
 from costsearch._solvers import expected
-from costsearch._solvers._base import NO_LIMIT, Limits, Solution
-from costsearch._solvers._progress import Meter
+from costsearch._solvers._base import NO_LIMIT, Limits, Meter
+from costsearch._solvers.chooser import Chooser, Listed
 
 _BYTES_PER_CANDIDATE = 40  # the prices and weights as floats, their sums, and the tree
 _USUAL_BYTES_PER_CANDIDATE = {"compiled": 300, "python": 2000}  # in all; enough for random prices
@@ -26,16 +25,15 @@ _CELLS_PER_WORK = 10  # at one unit for this many cells, it takes about a twenti
 _QUICK_WORK = {"compiled": 10**9, "python": 10**7}
 
 
-def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
+def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     check_explicit(model.n, "the sparse method", "use fewer")
-    check_underflow(model)
-    solution = _search(model, limits, meter.stage(), NO_LIMIT, NO_LIMIT)
-    assert solution is not None  # its work had no limit
-    return solution
+    chooser = _search(model, limits, meter.stage(), NO_LIMIT, NO_LIMIT)
+    assert chooser is not None  # its work had no limit
+    return chooser
 
 
-def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
-    if not _LEAST_CANDIDATES <= model.n <= MOST_EXPLICIT or underflows(model):
+def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
+    if not _LEAST_CANDIDATES <= model.n <= MOST_EXPLICIT:
         return None
     most_work = _MOST_WORK_PER_CANDIDATE * model.n
     if expected.fits(model, limits):
@@ -45,14 +43,14 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
     try:
         return _search(model, limits, meter.stage(0.5), most_work, _MOST_SURVIVORS)
     except TooLargeError:
-        if limits.must_be_quick or expected.least_bytes(model) <= limits.memory:
+        if expected.bytes_needed(model.n) <= limits.memory:
             return None
         raise  # the table would be refused too, for a far larger need
 
 
 def _search(
     model: Model, limits: Limits, report: _kernels.Report, most_work: int, most_survivors: int
-) -> Solution | None:
+) -> Chooser | None:
     subject = f"the sparse method for {model.n:,} prices"
     way_out = "use fewer candidates"
     fixed = _BYTES_PER_CANDIDATE * model.n
@@ -70,4 +68,4 @@ def _search(
             f"about {describe_bytes(usual)} if they are irregular" if usual > limits.memory else "more memory"
         )
         raise out_of_memory(f"{subject} needs {need}", limits.memory, way_out) from None
-    return None if guesses is None else expected.checked_solution(model, guesses)
+    return None if guesses is None else Listed(guesses)

@@ -11,9 +11,8 @@ from costsearch._core.model import Column, Constant, Model
 from costsearch._kernels import Guesses, Report, cell_count
 from costsearch._kernels.pricing import Pricing
 from costsearch._solvers import interval
-from costsearch._solvers._base import NO_LIMIT, Limits, Solution
-from costsearch._solvers._progress import Meter
-from costsearch._strategy.chooser import Chooser, Span, Split, split_at
+from costsearch._solvers._base import NO_LIMIT, Limits, Meter
+from costsearch._solvers.chooser import Chooser, Span, Split, split_at
 
 # Both twins are held to what the Python one needs, so that memory decides nothing between them.
 _BYTES_PER_CANDIDATE = 30
@@ -33,7 +32,7 @@ _PATH_STEPS_PER_CANDIDATE = 1000
 _PATH_CELLS_WITH_NO_TABLE = 8 * 10**7
 
 
-def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
+def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     if isinstance(model.zero, float):
         raise ValueError("method 'topdown' solves only integer costs; use method='auto'")
     check_explicit(model.n, "the top-down method", "use fewer")
@@ -41,7 +40,7 @@ def solve(model: Model, limits: Limits, meter: Meter) -> Solution:
     return _search(model, corners, limits, meter.stage(), NO_LIMIT)
 
 
-def attempt(model: Model, limits: Limits, meter: Meter) -> Solution | None:
+def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
     if isinstance(model.zero, float) or not _LEAST_CANDIDATES <= model.n <= MOST_EXPLICIT:
         return None
     corners, is_smooth = find_corners(model, _MOST_TURNS)
@@ -78,9 +77,7 @@ def _steps_for(cells: float, model: Model, limits: Limits) -> int:
     return int(cells) // _CELLS_PER_STEP
 
 
-def _search(
-    model: Model, corners: Sequence[int], limits: Limits, report: Report, most_steps: int
-) -> Solution:
+def _search(model: Model, corners: Sequence[int], limits: Limits, report: Report, most_steps: int) -> Chooser:
     subject = f"the top-down method for {model.n:,} prices"
     way_out = "use fewer candidates"
     fixed = model.price_bytes(_typecode(model)) + _BYTES_PER_CANDIDATE * model.n
@@ -89,9 +86,10 @@ def _search(
     most_records = min(limits.memory - fixed, NO_LIMIT) // _BYTES_PER_RECORD
     chooser = TopDown(model, corners, limits, most_records)
     try:
-        return Solution(chooser, chooser.solve_root(model, most_steps, report))
+        chooser.solve_root(model, most_steps, report)
     except _kernels.OverMemoryLimit:
         raise out_of_memory(f"{subject} needs more memory", limits.memory, way_out) from None
+    return chooser
 
 
 class _Solved(NamedTuple):
@@ -118,6 +116,8 @@ class TopDown(Chooser):
     fits, the range keeps the tree that proved its parent's cost, which may not be the best for it alone.
     """
 
+    python_microseconds_per_guess = _PYTHON_MICROSECONDS_PER_CANDIDATE
+
     def __init__(self, model: Model, corners: Sequence[int], limits: Limits, most_records: int) -> None:
         self._most_records = most_records
         self._corners = corners
@@ -128,11 +128,10 @@ class TopDown(Chooser):
         cells = cell_count(model.n) * _SHARE_OF_TABLE if self._has_table else _PATH_CELLS_WITH_NO_TABLE
         self._path_steps = _steps_for(cells, model, limits)
 
-    def solve_root(self, model: Model, most_steps: int, report: Report) -> int:
-        """Its cost. Raises OutOfSteps or OverMemoryLimit."""
+    def solve_root(self, model: Model, most_steps: int, report: Report) -> None:
+        """Raises OutOfSteps or OverMemoryLimit."""
         root = self._solve(model, range(model.n), None, most_steps, report)
         self._known[0, model.n] = root._replace(steps_left=self._path_steps)
-        return root.cost
 
     def split(self, model: Model, span: Span) -> Split:
         known = self._look_up(model, span)
@@ -143,20 +142,12 @@ class TopDown(Chooser):
         known = self._look_up(model, span)
         return known.cost if isinstance(known, _Solved) else super().worst_cost(model, span)
 
-    def _guesses(self, model: Model, span: Span) -> Guesses:
-        _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_CANDIDATE * span.size)
-        guesses = array("i")
-        waiting = [span]
-        while waiting:
-            span = waiting.pop()
-            known = self._look_up(model, span)
-            if isinstance(known, _Solved):
-                guesses.append(known.guess)
-                waiting += self.split(model, span).sides_to_do()
-            else:
-                first = span.place - known.place
-                guesses.extend(known.guesses[first : first + span.size])
-        return guesses
+    def _subtree(self, model: Model, span: Span) -> Guesses | None:
+        known = self._look_up(model, span)
+        if isinstance(known, _Solved):
+            return None
+        first = span.place - known.place
+        return known.guesses[first : first + span.size]
 
     def _look_up(self, model: Model, span: Span) -> _Solved | _Subtree:
         if isinstance(span.hint, _Subtree):
@@ -205,7 +196,7 @@ def _tree_by_table(model: Model, span: Span) -> Guesses:
     passing = model.passing[span.lo : span.hi]
     failing = passing if model.has_one_price else model.failing[span.lo : span.hi]
     part = model.replace(passing=passing, failing=failing, weights=Constant(1, span.size))
-    chooser = interval.solve(part, Limits(memory=NO_LIMIT), Meter(None)).chooser
+    chooser = interval.solve(part, Limits(memory=NO_LIMIT), Meter(None))
     return array("i", [span.lo + guess for guess in chooser.guesses(part, Span(0, span.size))])
 
 

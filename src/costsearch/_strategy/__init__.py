@@ -1,7 +1,24 @@
-"""Strategies and cost tables. `stored` has their JSON and `render` their pictures; both load on use."""
+"""The public solvers, and the strategies and cost tables that they return.
 
-from costsearch._strategy.chooser import Chooser, Listed, Span
+`stored` has their JSON and `render` their pictures; both load on use.
+"""
+
+from costsearch._strategy.api import cost_table, greedy, midpoint, money_amounts, solve
+from costsearch._strategy.referee import Referee
 from costsearch._strategy.strategy import Node, Step, Strategy, chooser_of
 from costsearch._strategy.table import CostTable, cells_of
 
-__all__ = ["Chooser", "CostTable", "Listed", "Node", "Span", "Step", "Strategy", "cells_of", "chooser_of"]
+__all__ = [
+    "CostTable",
+    "Node",
+    "Referee",
+    "Step",
+    "Strategy",
+    "cells_of",
+    "chooser_of",
+    "cost_table",
+    "greedy",
+    "midpoint",
+    "money_amounts",
+    "solve",
+]

@@ -16,7 +16,8 @@ from costsearch._core.model import Constant
 from costsearch._core.problem import Bisection, Game, model_of
 from costsearch._core.types import ObjectiveName
 from costsearch._kernels import Guesses
-from costsearch._strategy.chooser import MOST_LISTED, Chooser, Listed, Span, most_fails
+from costsearch._solvers.chooser import MOST_LISTED, Chooser, Listed, Span, most_fails
+from costsearch._solvers.rules import chooser_of_rule
 
 _FORMAT = "costsearch-strategy"
 _VERSION = 3
@@ -110,8 +111,6 @@ def load_strategy(text: str | bytes) -> tuple[Game | Bisection, Chooser, Objecti
 def _load_chooser(problem: Game | Bisection, data: dict[str, Any]) -> Chooser:
     model = model_of(problem)
     if "rule" in data:
-        from costsearch._solvers.rules import chooser_of_rule  # the one import that points up the layers
-
         return chooser_of_rule(data["rule"], model)
     guesses = _load_guesses(data["guesses"], model.n)
     if model.max_fails is not None and most_fails(guesses) > model.max_fails:

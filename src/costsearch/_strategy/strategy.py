@@ -10,7 +10,7 @@ from costsearch._core.problem import Bisection, Game, model_of, position_of
 from costsearch._core.types import ArrayLike, Candidate_co, ObjectiveName, StepReply
 from costsearch._core.underflow import checked_mean
 from costsearch._kernels import Guesses
-from costsearch._strategy.chooser import Chooser, Span
+from costsearch._solvers.chooser import Chooser, Span
 
 
 class Step(NamedTuple, Generic[Candidate_co]):
@@ -107,12 +107,11 @@ class Strategy(Generic[Candidate_co]):
         problem: Game[Candidate_co] | Bisection[Candidate_co],
         chooser: Chooser,
         objective: ObjectiveName | None = None,
-        worst_cost: float | None = None,
     ) -> None:
         self._problem = problem
         self._chooser = chooser
         self._objective = objective
-        self._worst_cost = worst_cost
+        self._worst_cost: float | None = None
 
     @property
     def problem(self) -> Game[Candidate_co] | Bisection[Candidate_co]:
@@ -365,9 +364,6 @@ class Strategy(Generic[Candidate_co]):
             return render.text_html(self.to_text())
         except TooLargeError:
             return None  # the notebook shows the repr instead
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Strategy, (self._problem, self._chooser, self._objective, self._worst_cost)
 
     def __repr__(self) -> str:
         goal = f"least {self._objective} cost" if self._objective else "not optimised"

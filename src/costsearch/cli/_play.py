@@ -11,7 +11,7 @@ from typing import Any
 from costsearch._core import are_equal_costs, length, number, show
 from costsearch._costfile import Price, check_units
 from costsearch._kernels import LARGEST_CLASSIC
-from costsearch._solvers import Referee
+from costsearch._strategy import Referee
 from costsearch.cli._console import note
 from costsearch.cli._file_options import cost_option, price_option
 from costsearch.cli._files import value_of

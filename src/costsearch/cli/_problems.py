@@ -5,8 +5,8 @@ import re
 from decimal import Decimal
 
 from costsearch._core import BINARY_UNITS, Bisection, Game, show
-from costsearch._solvers import METHOD_NAMES, OBJECTIVES, solve
-from costsearch._strategy import Strategy
+from costsearch._solvers import METHOD_NAMES, OBJECTIVES
+from costsearch._strategy import Strategy, solve
 from costsearch.cli._console import long_work
 from costsearch.cli._file_options import add_file_options, price_option
 from costsearch.cli._values import read_cap

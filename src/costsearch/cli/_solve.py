@@ -5,8 +5,7 @@ from typing import Any
 
 from costsearch._core import TooLargeError, counted, model_of, number, printable
 from costsearch._kernels import backend
-from costsearch._solvers import midpoint
-from costsearch._strategy import Strategy
+from costsearch._strategy import Strategy, midpoint
 from costsearch.cli._console import aligned
 from costsearch.cli._problems import add_solve_options, solved
 

@@ -5,8 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from costsearch._core import Problem, length, position_of, show
-from costsearch._solvers import cost_table
-from costsearch._strategy import cells_of, render
+from costsearch._strategy import cells_of, cost_table, render
 from costsearch.cli._console import long_work, note
 from costsearch.cli._pictures import IMAGE_FORMATS, PictureOutput, add_output_options
 from costsearch.cli._problems import add_problem_options, problem_from, read_n

@@ -1,9 +1,7 @@
 """From the evidence to the next probe, under a cap on fails. One probe runs at a time."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from costsearch._core.errors import TooLargeError
 from costsearch._core.model import Constant
 from costsearch._core.problem import Bisection, bisection_of, model_of
 from costsearch._search.events import Verdict
@@ -12,8 +10,7 @@ from costsearch._search.planners.reliable import ReliablePlanner
 from costsearch._search.planners.trees import figures_of
 from costsearch._search.result import Forecast, PlanKind, Status
 from costsearch._search.spaces.stage import Ladder, Menu, open_runs
-from costsearch._solvers import Flat, Limits, Meter
-from costsearch._strategy import Chooser, Span
+from costsearch._solvers import Chooser, Shallowest, Span
 from costsearch._strategy.strategy import Strategy
 
 
@@ -117,17 +114,18 @@ class CappedPlanner(ReliablePlanner):
             plan.kind = "staged" if self._objective.is_weighted else "exact"
             return plan
         unit = Constant(1, nodes.size)
-        return _CappedPlan(nodes, self._is_mirrored, self._problem(Menu(nodes, unit, unit, even)), Flat())
+        return _CappedPlan(
+            nodes, self._is_mirrored, self._problem(Menu(nodes, unit, unit, even)), Shallowest()
+        )
 
     def _optimal(self, menu: Menu) -> _CappedPlan | None:
-        with suppress(TooLargeError):
-            problem = self._problem(menu)
-            solution = self._objective.attempt(model_of(problem), Limits(must_be_quick=True), Meter(None))
-            if solution:
-                plan = _CappedPlan(menu.nodes, self._is_mirrored, problem, solution.chooser)
-                plan.heeds_prices = True
-                return plan
-        return None
+        problem = self._problem(menu)
+        chooser = self._objective.solve_quickly(model_of(problem))
+        if chooser is None:
+            return None
+        plan = _CappedPlan(menu.nodes, self._is_mirrored, problem, chooser)
+        plan.heeds_prices = True
+        return plan
 
     @property
     def _is_mirrored(self) -> bool:

@@ -7,8 +7,7 @@ from itertools import accumulate
 
 from costsearch._core.problem import model_of
 from costsearch._search.spaces.stage import Menu
-from costsearch._solvers import Greedy
-from costsearch._strategy import Span
+from costsearch._solvers import Greedy, Span
 
 _SWEEPS = 2
 

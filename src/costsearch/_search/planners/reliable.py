@@ -12,8 +12,7 @@ from costsearch._search.planners.skips import Gaps, Terrain
 from costsearch._search.planners.trees import Plan, make_plan
 from costsearch._search.result import Finding, Forecast, PlanKind, Status
 from costsearch._search.spaces.stage import EvenWeights, Stage, between, singly
-from costsearch._solvers import OBJECTIVES, Greedy
-from costsearch._strategy import Span
+from costsearch._solvers import OBJECTIVES, Greedy, Span
 
 _SKIPS_BEFORE_STEERING = 2
 # Probes that run together are chosen from a sample of the nodes.

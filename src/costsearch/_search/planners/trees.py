@@ -12,9 +12,8 @@ from costsearch._core.model import Constant, Model
 from costsearch._core.problem import Bisection, model_of
 from costsearch._search.result import Figures, PlanKind
 from costsearch._search.spaces.stage import EvenWeights, Menu, Stage, open_runs, singly
-from costsearch._solvers import OBJECTIVES, Greedy, Limits, Meter, Midpoint, Objective
+from costsearch._solvers import OBJECTIVES, Chooser, Greedy, Listed, Midpoint, Objective, Span
 from costsearch._solvers.topdown import TopDown
-from costsearch._strategy import Chooser, Listed, Span
 from costsearch._strategy.strategy import Strategy
 
 # Walking a whole tree of this many candidates takes a second or two.
@@ -143,17 +142,14 @@ def _optimal_plan(
 ) -> Plan | None:
     """None if it would take more than a few seconds."""
     problem = menu.problem()
-    try:
-        solution = objective.attempt(model_of(problem), Limits(must_be_quick=True), Meter(None))
-    except TooLargeError:
-        return None
-    if solution is None:
+    chooser = objective.solve_quickly(model_of(problem))
+    if chooser is None:
         return None
     # Where prices are the same everywhere, a whole ladder does as well as any other probes could.
     is_flat = isinstance(menu.early, Constant) and isinstance(menu.late, Constant)
     loses_nothing = stage.is_whole or (is_flat and menu.nodes.size == stage.nodes.size)
     kind: PlanKind = "exact" if loses_nothing and not (is_coarse or stage.is_uneven) else "staged"
-    return Plan(kind, stage, places, menu, problem, solution.chooser, least_share=0)
+    return Plan(kind, stage, places, menu, problem, chooser, least_share=0)
 
 
 def _is_formula(stage: Stage) -> bool:

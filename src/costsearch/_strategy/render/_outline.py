@@ -12,7 +12,7 @@ from costsearch._core.inputs import read_count, show
 from costsearch._core.model import Model
 from costsearch._core.problem import Problem, model_of
 from costsearch._core.words import brief_number, number, printable
-from costsearch._strategy.chooser import Chooser, Span, Split
+from costsearch._solvers.chooser import Chooser, Span, Split
 
 MOST_BRANCHES = 250_000
 # With no depth given, a tree this small is shown whole, and any other is cut at the default depth.

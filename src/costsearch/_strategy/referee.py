@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from costsearch._core.model import length
 from costsearch._core.problem import Game
-from costsearch._solvers.api import solve
+from costsearch._strategy.api import solve
 
 
 class Turn(NamedTuple):

@@ -1,5 +1,6 @@
 """The solvers: they check their arguments, pick a method, and wrap what it finds."""
 
+import sys
 from array import array
 from typing import SupportsIndex
 
@@ -9,8 +10,7 @@ from costsearch._core.inputs import read_choice, read_count, show
 from costsearch._core.problem import Bisection, Game, model_of, read_problem
 from costsearch._core.types import Candidate, ObjectiveName
 from costsearch._solvers import classic
-from costsearch._solvers._base import Limits
-from costsearch._solvers._progress import Progress, metered
+from costsearch._solvers._base import Limits, Progress, metered
 from costsearch._solvers.heuristics import Greedy, Midpoint
 from costsearch._solvers.objectives import METHOD_NAMES, MethodName, read_objective
 from costsearch._strategy.cells import Cells
@@ -92,8 +92,10 @@ def solve(  # noqa: PLR0913 - the public arguments
     read_choice("method", method, METHOD_NAMES)
     limits = Limits.read(threads, max_memory)
     with metered(progress) as meter:
-        solution = goal.solve(model, method, limits, meter)
-    return Strategy(problem, solution.chooser, goal.name, solution.worst_cost)
+        plan = Strategy(problem, goal.solve(model, method, limits, meter), goal.name)
+        if not goal.is_weighted or model.dearest * model.n > sys.float_info.max:
+            getattr(plan, goal.figure)  # refuses a total that overflows; a mean may need a walk, so it waits
+    return plan
 
 
 def midpoint(problem: Game[Candidate] | Bisection[Candidate]) -> Strategy[Candidate]:

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from costsearch import _kernels
@@ -32,28 +31,12 @@ class Split(NamedTuple):
     lower: Span
     higher: Span
 
-    def sides_to_do(self) -> list[Span]:
-        """Those that are not empty, for a stack: the lower comes off it first."""
-        return [side for side in (self.higher, self.lower) if side.lo < side.hi]
-
 
 def split_at(span: Span, guess: int, lower_hint: Any = None, higher_hint: Any = None) -> Split:
     lo, hi, place, fails, _ = span
     lower = Span(lo, guess, place + 1, fails + 1, lower_hint)
     higher = Span(guess + 1, hi, place + 1 + guess - lo, fails, higher_hint)
     return Split(guess, lower, higher)
-
-
-def list_guesses(whole: Span, best_guess: Callable[[Span], int]) -> Guesses:
-    """The tree in preorder."""
-    guesses = array("i")
-    waiting = [whole]
-    while waiting:
-        span = waiting.pop()
-        guess = best_guess(span)
-        guesses.append(guess)
-        waiting += split_at(span, guess).sides_to_do()
-    return guesses
 
 
 def most_fails(guesses: Guesses) -> int:
@@ -75,6 +58,8 @@ class Chooser(ABC):
     Spans passed to a chooser are the whole range or come from its own `split`, and are not empty.
     """
 
+    python_microseconds_per_guess = 0  # to list the tree on the fallback, which warns before long work
+
     @abstractmethod
     def split(self, model: Model, span: Span) -> Split: ...
 
@@ -85,7 +70,21 @@ class Chooser(ABC):
     def guesses(self, model: Model, span: Span) -> Guesses:
         """The whole tree for `span`, in preorder."""
         check_explicit(span.size, "a walk over the whole tree", "follow single paths instead")
-        return self._guesses(model, span)
+        _kernels.warn_if_slow(self.python_microseconds_per_guess * span.size)
+        preorder = array("i")
+        waiting = [span]
+        while waiting:
+            part = waiting.pop()
+            subtree = self._subtree(model, part)
+            if subtree is None:
+                split = self.split(model, part)
+                preorder.append(split.guess)
+                waiting += [side for side in (split.higher, split.lower) if side.size]
+            elif part is span:
+                return subtree  # with no copy
+            else:
+                preorder.extend(subtree)
+        return preorder
 
     def worst_cost(self, model: Model, span: Span) -> float:
         guesses = self.guesses(model, span)
@@ -100,18 +99,25 @@ class Chooser(ABC):
         """The guesses on its longest path, likewise."""
         return None
 
-    def _guesses(self, model: Model, span: Span) -> Guesses:
-        return list_guesses(span, lambda span: self.split(model, span).guess)
+    def _subtree(self, model: Model, span: Span) -> Guesses | None:
+        """All the guesses for `span`, if they can be had sooner than one by one."""
+        return None
 
 
 class Listed(Chooser):
-    """A tree whose guesses are all known."""
+    """A tree whose guesses are all known. So is its worst cost, if the method found that anyway."""
 
-    def __init__(self, preorder: Guesses) -> None:
+    def __init__(self, preorder: Guesses, whole_worst_cost: float | None = None) -> None:
         self.preorder = preorder
+        self._whole_worst_cost = whole_worst_cost
 
     def split(self, model: Model, span: Span) -> Split:
         return split_at(span, self.preorder[span.place])
 
-    def _guesses(self, model: Model, span: Span) -> Guesses:
-        return self.preorder[span.place : span.place + span.hi - span.lo]
+    def worst_cost(self, model: Model, span: Span) -> float:
+        if self._whole_worst_cost is not None and span.size == model.n:
+            return self._whole_worst_cost
+        return super().worst_cost(model, span)
+
+    def _subtree(self, model: Model, span: Span) -> Guesses:
+        return self.preorder[span.place : span.place + span.size]

@@ -4,12 +4,33 @@ import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, TypeAlias
 
 from costsearch._core.finder import Finder
 from costsearch._core.inputs import read_number
 
 OWN_SIZE: Final = "size"  # as a cost: each number costs its own value
+PriceRule: TypeAlias = float | Callable[[Any], Any]  # one price for all, or a function of the candidate
+
+
+def price_of(rule: PriceRule, candidate: Any) -> Any:
+    return rule(candidate) if callable(rule) else rule
+
+
+@dataclass(frozen=True)
+class PriceMap:
+    """A rule with exceptions. It keeps a journal short, and shows a plan which candidates are cheap."""
+
+    usual: PriceRule
+    exceptions: Mapping[Any, float] = field(hash=False)
+
+    @classmethod
+    def of(cls, prices: Mapping[Any, float]) -> "PriceMap":
+        [(usual, _)] = Counter(prices.values()).most_common(1)
+        return cls(usual, {candidate: price for candidate, price in prices.items() if price != usual})
+
+    def __call__(self, candidate: Any) -> Any:
+        return price_of(self.exceptions.get(candidate, self.usual), candidate)
 
 
 @dataclass(frozen=True)
@@ -38,11 +59,10 @@ class Cheap:
         self, candidates: Sequence[Any], costs: Sequence[float], fail_costs: Sequence[float | None] | None
     ) -> "Cheap":
         """With these full prices. A candidate with no fail cost of its own pays its cost of the moment."""
-        [(usual, _)] = Counter(costs).most_common(1)
-        others = {label: cost for label, cost in zip(candidates, costs, strict=True) if cost != usual}
+        full: Any = PriceMap.of(dict(zip(candidates, costs, strict=True)))
         rows = zip(candidates, fail_costs or (), strict=False)
         own_fail_costs = {label: price for label, price in rows if price is not None}
-        return replace(self, usual=usual, others=others, own_fail_costs=own_fail_costs)
+        return replace(self, usual=full.usual, others=full.exceptions, own_fail_costs=own_fail_costs)
 
     def now(self, finder: Finder[Any], default: float = 0) -> dict[Any, float]:
         """The lowest price of each candidate that is cheap at this moment. It never prints or fails."""
@@ -52,21 +72,17 @@ class Cheap:
         dearest_first = sorted(priced, key=lambda source: source[1], reverse=True)
         return {label: price for labels, price in dearest_first for label in labels}
 
-    def columns(
-        self, candidates: Sequence[Any], lowered: Mapping[Any, float], size_of: Callable[[Any], float] = int
-    ) -> tuple[list[float], float | list[float] | None]:
-        """The costs and the fail costs, where `lowered` is what `now` gave."""
-        exceptions = {**self.others, **lowered}
-        usual = self.usual
+    def rules(
+        self, lowered: Mapping[Any, float], size_of: Callable[[Any], float] = int
+    ) -> tuple[PriceRule, PriceRule | None]:
+        """The cost and the fail cost, where `lowered` is what `now` gave."""
+        usual = size_of if isinstance(self.usual, str) else self.usual
         assert usual is not None
-        if isinstance(usual, str):
-            costs = [exceptions.get(label, size_of(label)) for label in candidates]
-        else:
-            costs = [exceptions.get(label, usual) for label in candidates]
+        exceptions = {**self.others, **lowered}
+        cost = PriceMap(usual, exceptions) if exceptions else usual
         if not self.own_fail_costs:
-            return costs, self.fail_cost
-        rows = zip(candidates, costs, strict=True)
-        return costs, [self.own_fail_costs.get(label, cost) for label, cost in rows]
+            return cost, self.fail_cost
+        return cost, PriceMap(usual, {**exceptions, **self.own_fail_costs})
 
     def dump(self) -> dict[str, Any]:
         pairs = {"others": list(self.others.items()), "own_fail_costs": list(self.own_fail_costs.items())}

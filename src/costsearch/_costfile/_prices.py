@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
-from costsearch._core.cheap import OWN_SIZE, Cheap
+from costsearch._core.cheap import OWN_SIZE, Cheap, PriceRule, price_of
 from costsearch._core.finder import Finder
 from costsearch._core.inputs import show
 from costsearch._core.model import length
@@ -42,8 +42,13 @@ class Sheet:
         """At the prices that `cheap` gives at this moment, unless those are yet to be measured."""
         if cheap.is_measured:
             return replace(self, cheap=cheap)
-        cost, fail_cost = cheap.columns(self.candidates, cheap.now(Finder(self.candidates)))
-        return replace(self, cost=cost, fail_cost=fail_cost, cheap=cheap)
+        cost, fail_cost = cheap.rules(cheap.now(Finder(self.candidates)))
+        if callable(fail_cost):
+            return replace(self, cost=self._listed(cost), fail_cost=self._listed(fail_cost), cheap=cheap)
+        return replace(self, cost=self._listed(cost), fail_cost=fail_cost, cheap=cheap)
+
+    def _listed(self, rule: PriceRule) -> list[Number]:
+        return [price_of(rule, label) for label in self.candidates]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from costsearch._search.events import Probe, Verdict
 from costsearch._search.evidence import Evidence
 from costsearch._search.planners import planner_for
 from costsearch._search.settings import Settings
-from costsearch._search.spaces.prices import is_live
+from costsearch._search.spaces.prices import is_function
 from costsearch._search.spaces.searchable import Searchable
 from costsearch._search.storage.journal import Journal
 
@@ -93,7 +93,7 @@ class Coordinator:
 
     def reprice(self, problem: Searchable) -> None:
         is_new = problem != self.evidence.settings.problem
-        if not is_new and not any(map(is_live, self.evidence.space.price_rules)):
+        if not is_new and not any(map(is_function, self.evidence.space.price_rules)):
             return
         if is_new and (journal := self._save_settings()):
             journal.write_prices(problem)

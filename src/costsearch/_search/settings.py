@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from itertools import islice
 from typing import Any, TypeVar, get_args
 
-from costsearch._core.cheap import OWN_SIZE, Cheap
+from costsearch._core.cheap import Cheap
 from costsearch._core.errors import MOST_EXPLICIT, Argument, check_explicit, worded
 from costsearch._core.inputs import read_choice, read_count, read_flag, read_number, show
 from costsearch._core.types import ObjectiveName
@@ -86,7 +86,9 @@ class Settings:
         for name in ("good", "bad", "check_ends", "flaky", "metric"):
             if getattr(self, name) is None:
                 kept[name] = getattr(earlier, name)
-        problem = space_of(self.problem).continuing(earlier.problem)
+        problem = self.problem
+        if type(problem) is type(earlier.problem):
+            problem = space_of(problem).continuing(earlier.problem)
         return replace(self, problem=problem, **kept)._checked_together()
 
     def with_prices_given(self, cost: Any, fail_cost: Any) -> "Settings":
@@ -139,9 +141,7 @@ class Settings:
         lowered = cheap.now(space.finder(self.scale), default=times.estimate("cached"))
         if cheap.is_measured:
             cheap = replace(cheap, usual=times.estimate("new"))
-        if not (lowered or cheap.others or cheap.own_fail_costs or cheap.usual == OWN_SIZE):
-            return space.repriced(cheap.usual, cheap.fail_cost), lowered  # which lists no prices
-        return space.lowered(cheap, lowered, self.scale), lowered
+        return space.repriced(*cheap.rules(lowered, self.scale.value)), lowered
 
     def _checked_together(self) -> "Settings":
         if self.noise and space_of(self.problem).max_fails is not None:

@@ -1,17 +1,17 @@
 """What the rest of a search needs from whatever is searched."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Generic, Literal, Protocol, Self, TypeAlias, TypeVar
 
-from costsearch._core.cheap import Cheap
+from costsearch._core.cheap import Cheap, PriceRule
 from costsearch._core.finder import Finder
 from costsearch._core.inputs import show
-from costsearch._core.model import Column, length
+from costsearch._core.model import Column, Constant, length
 from costsearch._search.direction import Direction
 from costsearch._search.spaces.line.numbers import NumberFinder, Scale
 from costsearch._search.spaces.partition import Coverage, Partition
-from costsearch._search.spaces.prices import PriceRule
+from costsearch._search.spaces.prices import read_price_of
 from costsearch._search.spaces.stage import Ladder, Stage
 
 Conclusion: TypeAlias = Literal["found", "all_early", "all_late"]
@@ -58,13 +58,14 @@ class Space(ABC, Generic[_Bracket]):
     first_node: int | None = None  # tested before "all early" is believed
     last_node: int | None = None  # and before "all late"
     max_fails: int | None = None
-    price_rules: tuple[PriceRule | None, PriceRule | None] = (None, None)  # where they may be functions
+    price_rules: tuple[Any, Any] = (None, None)  # the cost and the fail cost, where each is a `PriceRule`
 
     def __init__(self, problem: Any, labels: Sequence[Any], direction: Direction) -> None:
         self.problem = problem
         self.labels = labels  # of the nodes, in order
         self.size = length(labels)
         self._direction = direction
+        self._known_prices: dict[str, dict[int, float]] = {"cost": {}, "fail_cost": {}}
 
     @classmethod
     @abstractmethod
@@ -80,18 +81,11 @@ class Space(ABC, Generic[_Bracket]):
         """The problem at other prices."""
 
     @abstractmethod
-    def lowered(self, cheap: Cheap, prices: Mapping[Any, float], scale: Scale) -> Any:
-        """The problem at the full prices of `cheap`, but for the candidates in `prices`."""
-
-    @abstractmethod
     def without_hunches(self) -> Any:
         """The problem at one price and with no weights, where the best plan is to halve."""
 
     @abstractmethod
     def node_of(self, candidate: Any) -> int | None: ...
-
-    @abstractmethod
-    def pass_and_fail_prices(self, nodes: Ladder) -> tuple[Column, Column]: ...
 
     @abstractmethod
     def bracket(self, early: Sequence[int], late: Sequence[int]) -> _Bracket:
@@ -130,7 +124,7 @@ class Space(ABC, Generic[_Bracket]):
         return Finder(self.labels)
 
     def continuing(self, earlier: Any) -> Any:
-        """The problem, with what it leaves out taken from the `earlier` one of a journal."""
+        """The problem, with what it leaves out taken from a journal's `earlier` one, of the same type."""
         return self.problem
 
     def full_prices(self, cheap: Cheap) -> Cheap:
@@ -160,6 +154,11 @@ class Space(ABC, Generic[_Bracket]):
         """No later node is safe to probe. `top_early` is the last one to have looked early."""
         return self.size
 
+    def pass_and_fail_prices(self, nodes: Ladder) -> tuple[Column, Column]:
+        cost, fail_cost = self.price_rules
+        passing = self._column("cost", cost, nodes)
+        return passing, passing if fail_cost is None else self._column("fail_cost", fail_cost, nodes)
+
     def prices(self, nodes: Ladder) -> tuple[Column, Column]:
         """If early, and if late."""
         return self._direction.by_side(*self.pass_and_fail_prices(nodes))
@@ -172,16 +171,16 @@ class Space(ABC, Generic[_Bracket]):
         return node
 
     def check_holds(self, earlier: Collection[Any]) -> None:
-        """Raises ValueError unless these candidates are all here, in the same order."""
-        previous = -1
-        for label in self._telling(earlier):
-            node = self.kept_node(label)
-            if node < previous:
-                raise ValueError(f"{show(label)} now comes before {show(self.label(previous))}")
-            previous = node
+        """Raises ValueError unless these candidates of an earlier setup are all here."""
+        for label in earlier:
+            self.kept_node(label)
 
-    def _telling(self, candidates: Collection[Any]) -> Collection[Any]:
-        """All of them; or, of a range that a range is to hold, the three that decide."""
-        if isinstance(candidates, range) and isinstance(self.labels, range):
-            return *candidates[:2], candidates[-1]
-        return candidates
+    def _column(self, name: str, rule: PriceRule, nodes: Ladder) -> Column:
+        """A function is asked once for each node, so that a plan and its bill agree."""
+        if not callable(rule):
+            return Constant(rule, nodes.size)
+        known = self._known_prices[name]
+        for node in nodes:
+            if node not in known:
+                known[node] = read_price_of(name, self.label(node), rule(self.label(node)))
+        return [known[node] for node in nodes]

@@ -8,12 +8,13 @@ from functools import cached_property
 from itertools import compress
 from typing import Any, TypeAlias
 
+from costsearch._core.cheap import PriceMap, PriceRule, price_of
 from costsearch._core.inputs import counted, read_flag, show
 from costsearch._core.problem import Staged
 from costsearch._core.types import Amount
 from costsearch._git.history import History, HistoryReader, default_repo
 from costsearch._search.spaces.arithmetic import share
-from costsearch._search.spaces.prices import PriceMap, PriceRule, read_price, read_price_map
+from costsearch._search.spaces.prices import read_price, read_price_of, read_prices
 
 PerCommit: TypeAlias = Amount | Mapping[str, Any] | Callable[[str], Any]
 _SHARE_OFF_THE_PATHS = 0.02
@@ -172,16 +173,24 @@ class Commits(Staged[str]):
         vars(self).update(paths=pathspecs, _touching=frozenset(touching))
 
     def _read_rule(self, name: str, given: Any) -> PriceRule:
-        if isinstance(given, Mapping):
-            return read_price_map(name, given, self.candidates, self.ends)
-        return read_price(name, given)
+        """An end with no entry in a mapping gets the dearest price."""
+        if not isinstance(given, Mapping):
+            return read_price(name, given)
+        prices = read_prices(name, given, self.candidates)
+        dearest = max(prices.values())
+        for end in self.ends:
+            try:
+                prices[end] = read_price_of(name, end, given[end])
+            except KeyError:
+                prices[end] = dearest
+        return PriceMap.of(prices)
 
     def _read_weights(self, given: Any) -> PriceMap:
         """A plan needs them all, so a function is asked at once, and a journal can hold its answers."""
         if not isinstance(given, Mapping):
             rule = read_price("weights", given)
-            given = {commit: rule(commit) if callable(rule) else rule for commit in self.candidates}
-        weights = read_price_map("weights", given, self.candidates, optional=())
+            given = {commit: price_of(rule, commit) for commit in self.candidates}
+        weights = PriceMap.of(read_prices("weights", given, self.candidates))
         if not weights.usual and not weights.exceptions:
             raise ValueError("weights must not all be zero")
         return weights

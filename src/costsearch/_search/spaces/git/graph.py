@@ -2,12 +2,10 @@
 
 import os
 from array import array
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from costsearch._core.cheap import Cheap
-from costsearch._core.model import Column
 from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Conclusion, Space
 from costsearch._search.spaces.git.bracket import Ancestry
@@ -24,7 +22,7 @@ from costsearch._search.spaces.git.finder import CommitFinder
 from costsearch._search.spaces.git.partition import CommitPartition
 from costsearch._search.spaces.line.numbers import Scale
 from costsearch._search.spaces.partition import Coverage, never_zero
-from costsearch._search.spaces.prices import PriceList, dump_price, dump_prices, load_price, load_prices
+from costsearch._search.spaces.prices import dump_price, load_price
 from costsearch._search.spaces.stage import Ladder, ListedWeights, Stage
 
 _LIKELY_SHARE = 0.3  # of the suspects' weight
@@ -38,44 +36,37 @@ class CommitSpace(Space[Ancestry]):
         self._history = history_of(problem)
         super().__init__(problem, self._history.hashes, direction)
         self.price_rules = problem.cost, problem.fail_cost
-        self._prices = PriceList(problem.cost, problem.fail_cost, self.label)
         self.first_probes = list(self._history.merge_bases)
         self.early_end = self._history.hashes.index(problem.old[0])
 
     @classmethod
-    def load(cls, data: dict[str, Any], known: Any) -> Commits:
+    def load(cls, data: dict[str, Any], known: Commits | None) -> Commits:
         stored_range = (tuple(data["old"]), data["new"], data["first_parent"])
-        if isinstance(known, Commits) and stored_range == (known.old, known.new, known.first_parent):
+        if known and stored_range == (known.old, known.new, known.first_parent):
             commits = known
         else:
-            repo = known.repo if isinstance(known, Commits) else _present_repo(data["repo"])
+            repo = known.repo if known else _present_repo(data["repo"])
             commits = Commits(data["old"], data["new"], repo=repo, first_parent=data["first_parent"])
-        weights = load_price("weights", data["weights"], known=None)
+        weights = load_price("weights", data, known=None)
         commits = with_priors(renamed(commits, data["names"]), weights, data["paths"])
-        return with_commit_prices(commits, *load_prices(data, known))
+        prices = [load_price(name, data, known) for name in ("cost", "fail_cost")]
+        return with_commit_prices(commits, *prices)
 
     def dump(self) -> dict[str, Any]:
         commits = self.problem
         data: dict[str, Any] = {"kind": "commits", "names": names_of(commits)}
         data |= {name: getattr(commits, name) for name in ("old", "new", "repo", "first_parent", "paths")}
-        return data | {"weights": dump_price(commits.weights)} | dump_prices(*self.price_rules)
+        return data | {name: dump_price(getattr(commits, name)) for name in ("weights", "cost", "fail_cost")}
 
     def repriced(self, cost: Any, fail_cost: Any) -> Commits:
         return with_commit_prices(self.problem, cost, fail_cost)
 
-    def lowered(self, cheap: Cheap, prices: Mapping[Any, float], scale: Scale) -> Commits:
-        costs, fail_cost = cheap.columns(self.labels, prices)
-        cost = dict(zip(self.labels, costs, strict=True))
-        if isinstance(fail_cost, list):
-            return self.repriced(cost, dict(zip(self.labels, fail_cost, strict=True)))
-        return self.repriced(cost, fail_cost)
-
     def without_hunches(self) -> Commits:
         return with_priors(self.repriced(1, None), None, ())
 
-    def continuing(self, earlier: Any) -> Commits:
+    def continuing(self, earlier: Commits) -> Commits:
         """Revisions go on meaning what they meant then."""
-        if not isinstance(earlier, Commits) or names_of(earlier) != names_of(self.problem):
+        if names_of(earlier) != names_of(self.problem):
             return self.problem
         data = self.dump() | {"old": earlier.old, "new": earlier.new}
         data["weights"] = data["weights"] or dump_price(earlier.weights)
@@ -97,9 +88,6 @@ class CommitSpace(Space[Ancestry]):
         if isinstance(given, list | tuple | set | frozenset):
             return sorted({self.locate(name, commit) for commit in given})
         return super().stated_nodes(name, given)
-
-    def pass_and_fail_prices(self, nodes: Ladder) -> tuple[Column, Column]:
-        return self._prices.of(nodes)
 
     def bracket(self, early: Sequence[int], late: Sequence[int]) -> Ancestry:
         return Ancestry.stated_in(self._history, early, late)
@@ -142,11 +130,6 @@ class CommitSpace(Space[Ancestry]):
 
     def partition(self, stated: Ancestry, coverage: Coverage) -> CommitPartition:
         return CommitPartition(self, self._priors, stated, coverage)
-
-    def check_holds(self, earlier: Collection[Any]) -> None:
-        """A wider range may list the same commits in another order."""
-        for label in earlier:
-            self.kept_node(label)
 
     def _weigh(self, groups: Sequence[Sequence[int]]) -> "array[float]":
         """Where nothing has weight, every tree is "optimal", however wasteful, so the commits are counted."""

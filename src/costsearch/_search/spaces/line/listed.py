@@ -1,32 +1,28 @@
 """Searching a `Bisection`: one line, whose nodes are its positions."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from costsearch._core.cheap import Cheap
 from costsearch._core.errors import MOST_EXPLICIT, check_explicit
 from costsearch._core.inputs import show
 from costsearch._core.model import Column, Constant
-from costsearch._core.problem import Bisection, model_of, position_of, with_prices
+from costsearch._core.problem import Bisection, model_of, with_prices
 from costsearch._search.direction import Direction
-from costsearch._search.spaces.base import Conclusion, Space
-from costsearch._search.spaces.line.bracket import Bounds
-from costsearch._search.spaces.line.numbers import Scale
+from costsearch._search.spaces.line.base import Bounds, LineSpace
 from costsearch._search.spaces.line.partition import LinePartition
 from costsearch._search.spaces.partition import Coverage, never_zero
 from costsearch._search.spaces.stage import EvenWeights, Ladder, ListedWeights, Stage, Weights, between
 from costsearch._strategy.stored import dump_problem, load_problem
 
 
-class BisectionSpace(Space[Bounds]):
+class BisectionSpace(LineSpace):
     def __init__(self, problem: Bisection, direction: Direction) -> None:
         self._model = model_of(problem)
         super().__init__(problem, problem.candidates, direction)
         check_explicit(self.size, "a Search of a Bisection", "use Sizes, or search a coarser range first")
         self.zero = self._model.zero
-        self.first_node = 0
         self.last_node = self.size - 1
         self.max_fails = self._model.max_fails
 
@@ -43,9 +39,6 @@ class BisectionSpace(Space[Bounds]):
     def repriced(self, cost: Any, fail_cost: Any) -> Bisection:
         return with_prices(self.problem, cost, fail_cost)
 
-    def lowered(self, cheap: Cheap, prices: Mapping[Any, float], scale: Scale) -> Bisection:
-        return self.repriced(*cheap.columns(self.labels, prices, scale.value))
-
     def without_hunches(self) -> Bisection:
         return Bisection(self.labels)
 
@@ -54,18 +47,9 @@ class BisectionSpace(Space[Bounds]):
         columns = self._model.passing, self._model.failing
         return any(not isinstance(column, Constant) or column.value != 1 for column in columns)
 
-    def node_of(self, candidate: Any) -> int | None:
-        return position_of(self.problem, candidate)
-
     def pass_and_fail_prices(self, nodes: Ladder) -> tuple[Column, Column]:
         passing = _picked(self._model.passing, nodes)
         return passing, passing if self._model.has_one_price else _picked(self._model.failing, nodes)
-
-    def bracket(self, early: Sequence[int], late: Sequence[int]) -> Bounds:
-        return Bounds.stated(early, late, self._model.n)
-
-    def conclusion(self, bracket: Bounds) -> Conclusion | None:
-        return bracket.conclusion
 
     def suspects(self, bracket: Bounds) -> Sequence[Any]:
         return tuple(self.labels[bracket.lo : bracket.hi + 1])

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from costsearch._search.spaces.base import Space
-from costsearch._search.spaces.line.bracket import Bounds
+from costsearch._search.spaces.line.base import Bounds
 from costsearch._search.spaces.partition import SPLITTERS_PER_PART, Coverage, Ends, Number, Partition
 from costsearch._search.spaces.stage import EvenWeights, Weights, open_runs
 

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, SupportsFloat, SupportsIndex
 
+from costsearch._core.cheap import PriceRule
 from costsearch._core.errors import Argument, TooLargeError, worded
 from costsearch._core.inputs import read_count, read_number, show
 from costsearch._core.problem import Staged
 from costsearch._core.types import Amount
-from costsearch._search.spaces.prices import PriceRule, read_price
+from costsearch._search.spaces.prices import read_price
 
 LARGEST = 10**18
 

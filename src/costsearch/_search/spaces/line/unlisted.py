@@ -1,22 +1,19 @@
 """Searching `Sizes`: a line that is never listed, perhaps with no end, and perhaps only to a precision."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
-from costsearch._core.cheap import OWN_SIZE, Cheap
+from costsearch._core.cheap import OWN_SIZE, Cheap, PriceMap, PriceRule, price_of
 from costsearch._core.model import Column, length
 from costsearch._search.direction import Direction
-from costsearch._search.spaces.base import Conclusion, Space
-from costsearch._search.spaces.line.bracket import Bounds
-from costsearch._search.spaces.line.numbers import Scale
+from costsearch._search.spaces.line.base import Bounds, LineSpace
 from costsearch._search.spaces.line.partition import LinePartition
 from costsearch._search.spaces.line.sizes import Sizes
 from costsearch._search.spaces.partition import Coverage
-from costsearch._search.spaces.prices import Discounted, PriceList, dump_prices, load_prices
+from costsearch._search.spaces.prices import dump_price, load_price
 from costsearch._search.spaces.stage import EvenWeights, Ladder, Stage, Weights, between, open_runs
 
 # With no end known, the odds that what works at one size still works at twice that are 2 ** -0.3, or 81%.
@@ -33,10 +30,9 @@ _MOST_SIZES_ALL_PRICED = 1000
 _BARGAIN_FACTOR = 3
 
 
-class SizeSpace(Space[Bounds]):
+class SizeSpace(LineSpace):
     """Node i is the size first + i * step. Only the *rungs* that the precision needs are planned on."""
 
-    first_node = 0
     problem: Sizes
 
     def __init__(self, problem: Sizes, direction: Direction) -> None:
@@ -45,28 +41,23 @@ class SizeSpace(Space[Bounds]):
         self._sizes = problem.candidates
         self._start = self.node_of(problem.start)
         self._precision = Fraction(repr(problem.precision))  # 0.1 means a tenth
-        self._prices = PriceList(problem.cost, problem.fail_cost, self.label)
+        self._last_ladder: dict[tuple[Bounds, range], Ladder] = {}
         self.last_node = None if problem.last is None else self.size - 1
 
     @classmethod
     def load(cls, data: dict[str, Any], known: Any) -> Sizes:
-        cost, fail_cost = load_prices(data, known)
         bounds = data["first"], data["last"], data["step"]
         sizes = Sizes(*bounds, precision=data["precision"], start=data["start"])
-        return replace(sizes, cost=cost, fail_cost=fail_cost)
+        prices = {name: load_price(name, data, known) for name in ("cost", "fail_cost")}
+        return replace(sizes, **prices)
 
     def dump(self) -> dict[str, Any]:
-        fields = {
-            name: getattr(self.problem, name) for name in ("first", "last", "step", "precision", "start")
-        }
-        return {"kind": "sizes"} | fields | dump_prices(*self.price_rules)
+        data = {name: getattr(self.problem, name) for name in ("first", "last", "step", "precision", "start")}
+        prices = {name: dump_price(getattr(self.problem, name)) for name in ("cost", "fail_cost")}
+        return {"kind": "sizes"} | data | prices
 
     def repriced(self, cost: Any, fail_cost: Any) -> Sizes:
         return replace(self.problem, cost=cost, fail_cost=fail_cost)
-
-    def lowered(self, cheap: Cheap, prices: Mapping[Any, float], scale: Scale) -> Sizes:
-        usual: Any = scale.value if cheap.usual == OWN_SIZE else cheap.usual
-        return self.repriced(Discounted(usual, prices), cheap.fail_cost)
 
     def full_prices(self, cheap: Cheap) -> Cheap:
         usual: Any = OWN_SIZE if self.problem.cost is int else self.problem.cost
@@ -78,35 +69,14 @@ class SizeSpace(Space[Bounds]):
     def without_hunches(self) -> Sizes:
         return replace(self.problem, cost=1, fail_cost=None, start=None)
 
-    def continuing(self, earlier: Any) -> Sizes:
-        start = earlier.start if isinstance(earlier, Sizes) else None
-        if self.problem.start is None and start is not None and start in self._sizes:
-            return replace(self.problem, start=start)
+    def continuing(self, earlier: Sizes) -> Sizes:
+        if self._start is None and self.node_of(earlier.start) is not None:
+            return replace(self.problem, start=earlier.start)
         return self.problem
 
     def label(self, node: int) -> int:
         """It may lie just past either end."""
         return self._sizes.start + node * self._sizes.step
-
-    def node_of(self, candidate: Any) -> int | None:
-        try:
-            whole = int(candidate)
-        except (TypeError, ValueError, OverflowError):
-            return None
-        return self._sizes.index(whole) if whole == candidate and whole in self._sizes else None
-
-    def pass_and_fail_prices(self, nodes: Ladder) -> tuple[Column, Column]:
-        return self._prices.of(nodes)
-
-    def bracket(self, early: Sequence[int], late: Sequence[int]) -> Bounds:
-        return Bounds.stated(early, late, self.size)
-
-    def conclusion(self, bracket: Bounds) -> Conclusion | None:
-        early = bracket.early
-        late = bracket.late
-        if early is not None and late is not None and late <= self._reach(early):
-            return "found"
-        return bracket.conclusion
 
     def suspects(self, bracket: Bounds) -> range:
         return self._sizes[bracket.lo : bracket.hi + 1]
@@ -127,7 +97,7 @@ class SizeSpace(Space[Bounds]):
         is_open = self._is_open(bracket)
         yield Stage(
             nodes,
-            _Tail(self, bracket.lo - 1, nodes) if is_open else EvenWeights(),
+            _Tail(self.label, bracket.lo - 1, nodes) if is_open else EvenWeights(),
             self.prices,
             is_whole=nodes.size == bracket.hi - bracket.lo,
             is_uneven=is_open or not is_rung_open,
@@ -138,7 +108,7 @@ class SizeSpace(Space[Bounds]):
         weights: Weights = EvenWeights()
         if self._is_open(stated) or self._precision:
             power = _TAIL_POWER if self._is_open(stated) else _NEARLY_FLAT_POWER
-            weights = _Tail(self, -1, Ladder([range(self.size)]), power)
+            weights = _Tail(self.label, -1, Ladder([range(self.size)]), power)
         return LinePartition(self, weights, stated, coverage)
 
     def scout(self, bracket: Bounds, blocked: Sequence[int]) -> int | None:
@@ -147,16 +117,16 @@ class SizeSpace(Space[Bounds]):
 
     def _middle_bargain(self, bracket: Bounds, blocked: Sequence[int]) -> int | None:
         cost = self.problem.cost
-        if not isinstance(cost, Discounted):
+        if not isinstance(cost, PriceMap):
             return None
         allowed = self._allowed(bracket, blocked)
         if not self._precision and length(allowed) <= _MOST_SIZES_ALL_PRICED:
             return None
         bargains = []
-        for size, price in sorted(cost.cheap.items()):
+        for size, price in sorted(cost.exceptions.items()):
             node = self._sizes.index(size)
             is_open = node in allowed and not between(blocked, node, node + 1)
-            if is_open and price * _BARGAIN_FACTOR <= cost.full_price(size):
+            if is_open and price * _BARGAIN_FACTOR <= price_of(cost.usual, size):
                 bargains.append(node)
         return bargains[len(bargains) // 2] if bargains else None
 
@@ -179,6 +149,12 @@ class SizeSpace(Space[Bounds]):
             return self.size
         bracket = bracket if top_early is None else bracket.narrowed(top_early, is_late=False)
         return self._allowed(bracket, blocked).stop - 1
+
+    def _column(self, name: str, rule: PriceRule, nodes: Ladder) -> Column:
+        if rule is int and len(nodes.runs) == 1:  # as a range, which a solver may take at any length
+            [run] = nodes.runs
+            return self._sizes[run.start : run.stop : run.step]
+        return super()._column(name, rule, nodes)
 
     def _is_open(self, bracket: Bounds) -> bool:
         return self.problem.last is None and bracket.late is None
@@ -256,28 +232,24 @@ class SizeSpace(Space[Bounds]):
             if right - left > max(1, (self._reach(max(0, left)) - left) // _DENSITY_AMONG_SKIPS)
         )
 
-    @cached_property
-    def _last_ladder(self) -> dict[tuple[Bounds, range], Ladder]:
-        return {}
 
-
+@dataclass(frozen=True)
 class _Tail(Weights):
     """A power law, which has no scale of its own. The last outcome is all that lies past the nodes."""
 
-    def __init__(self, line: SizeSpace, early: int, nodes: Ladder, power: float = _TAIL_POWER) -> None:
-        self._line = line
-        self._early = early
-        self._nodes = nodes
-        self._power = power
+    size_of: Callable[[int], int]
+    early: int  # the node before the first
+    nodes: Ladder
+    power: float = _TAIL_POWER
 
     def total(self, start: int, stop: int) -> float:
         below = self._scale(start - 1)
-        beyond: float = below**-self._power
-        if stop > self._nodes.size:
+        beyond: float = below**-self.power
+        if stop > self.nodes.size:
             return beyond
-        return -beyond * math.expm1(-self._power * math.log1p((self._scale(stop - 1) - below) / below))
+        return -beyond * math.expm1(-self.power * math.log1p((self._scale(stop - 1) - below) / below))
 
     def _scale(self, place: int) -> int:
         """The size there, moved up so that the one before the first is above 0."""
-        node = self._early if place < 0 else self._nodes[place]
-        return self._line.label(node + 1) + 1
+        node = self.early if place < 0 else self.nodes[place]
+        return self.size_of(node + 1) + 1

@@ -104,14 +104,14 @@ def test_a_run_learns_all_that_skips_allow_and_repeats_nothing(n, objective, dat
 @pytest.fixture
 def planned_sizes(monkeypatch):
     """The size of each problem that gets planned."""
-    sizes, narrowed = [], stage.Menu.problem
+    sizes, narrowed = [], stage.Menu.model
 
     def counting(*arguments):
-        problem = narrowed(*arguments)
-        sizes.append(len(problem.candidates))
-        return problem
+        model = narrowed(*arguments)
+        sizes.append(model.n)
+        return model
 
-    monkeypatch.setattr(stage.Menu, "problem", counting)
+    monkeypatch.setattr(stage.Menu, "model", counting)
     return sizes
 
 

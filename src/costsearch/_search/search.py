@@ -25,7 +25,6 @@ from costsearch._search.evidence import Evidence
 from costsearch._search.function import Function, open_function
 from costsearch._search.loop import Event, Loop, Options
 from costsearch._search.noise import Flaky, Metric
-from costsearch._search.planners import refuse_if_too_large
 from costsearch._search.planners.base import Planner
 from costsearch._search.result import SKIP, Forecast, PlanKind, Result, Skip, read_reading, read_reply
 from costsearch._search.settings import Settings
@@ -108,7 +107,7 @@ class Search(Generic[Candidate]):
             stored = file.read(settings.problem)
             self._coordinator.resume(file, stored)
         if stored is None:
-            refuse_if_too_large(self._planner)
+            self._planner.refuse_if_too_large()
 
     @classmethod
     def open(cls, journal: Path, *, cost: Any = None, fail_cost: Any = None) -> Self:

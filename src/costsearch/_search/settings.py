@@ -86,9 +86,7 @@ class Settings:
         for name in ("good", "bad", "check_ends", "flaky", "metric"):
             if getattr(self, name) is None:
                 kept[name] = getattr(earlier, name)
-        problem = self.problem
-        if type(problem) is type(earlier.problem):
-            problem = space_of(problem).continuing(earlier.problem)
+        problem = space_of(self.problem).continuing(earlier.problem)
         return replace(self, problem=problem, **kept)._checked_together()
 
     def with_prices_given(self, cost: Any, fail_cost: Any) -> "Settings":

@@ -23,9 +23,6 @@ class Planner(Protocol):
     def follow(self, verdict: Verdict) -> None:
         """Takes in the verdict that was just added to the evidence."""
 
-    def judge(self, readings: Readings, beside: int | None) -> Reply:
-        """What a metric's pair of readings counts as, by all that is known now."""
-
     def finding(self) -> Finding: ...
 
     def reruns(self) -> list[Rerun]:
@@ -35,3 +32,12 @@ class Planner(Protocol):
 
     def odds(self, count: int) -> list[tuple[int, float]]:
         """The likeliest nodes to be the first late one, where the planner holds a belief."""
+        return []
+
+    def judge(self, readings: Readings, beside: int | None) -> Reply:
+        """What a metric's pair of readings counts as, by all that is known now."""
+        raise TypeError("only a search with a metric takes readings")
+
+    def refuse_if_too_large(self) -> None:
+        """Raises TooLargeError if a new search should not start on the plan that it would get."""
+        return

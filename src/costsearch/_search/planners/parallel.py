@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
 
-from costsearch._core.problem import model_of
 from costsearch._search.spaces.stage import Menu
 from costsearch._solvers import Greedy, Span
 
@@ -31,7 +30,7 @@ def choose_together(menu: Menu, running: Sequence[int], count: int) -> list[int]
     for _ in range(min(count, sum(map(len, cells)))):
         shares[max((cell for cell in cells if shares[cell] < len(cell)), key=gain)] += 1
 
-    model = model_of(menu.problem())
+    model = menu.model()
     chosen = []
     for cell, share in shares.items():
         walls = [cell.start - 1, *_spaced(cell, share, before), cell.stop]

@@ -1,55 +1,40 @@
 """From the evidence to the next probes, when verdicts are facts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from costsearch._core.problem import model_of
-from costsearch._search.direction import Reply
-from costsearch._search.events import Readings, Rerun, Verdict
+from costsearch._search.events import Rerun, Verdict
 from costsearch._search.evidence import Evidence
+from costsearch._search.planners.base import Planner
 from costsearch._search.planners.parallel import choose_together
-from costsearch._search.planners.skips import Gaps, Terrain
-from costsearch._search.planners.trees import Plan, make_plan
+from costsearch._search.planners.skips import SKIPS_BEFORE_STEERING, Gaps, Terrain
+from costsearch._search.planners.trees import Plan, figures_of, make_plan
 from costsearch._search.result import Finding, Forecast, PlanKind, Status
-from costsearch._search.spaces.stage import EvenWeights, Stage, between, singly
-from costsearch._solvers import OBJECTIVES, Greedy, Span
+from costsearch._search.spaces.stage import EvenWeights, singly
+from costsearch._solvers import OBJECTIVES, Greedy, Listed, Midpoint
 
-_SKIPS_BEFORE_STEERING = 2
 # Probes that run together are chosen from a sample of the nodes.
 _CHOICES_PER_PROBE = 8
 _LEAST_CHOICES = 256
 
 
-def survey(evidence: Evidence) -> Terrain:
-    """All that the verdicts so far say about which nodes can be tested."""
-    terrain = Terrain(evidence.space.size)
-    for verdict in evidence.verdicts:
-        terrain.observe(verdict.node, verdict.reply != "skip")
-    return terrain
-
-
-class ReliablePlanner:
+class ReliablePlanner(Planner):
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self._objective = OBJECTIVES[evidence.settings.objective]
+        self._terrain = Terrain(evidence)
         self._known_gaps: Gaps | None = None
         self._known_plan: Plan | None = None
-        self._known_terrain: Terrain | None = None
-        self._bracket = evidence.bracket
-        self._blocked_count = len(evidence.blocked)
 
     @property
     def kind(self) -> PlanKind:
         evidence = self._evidence
-        if not evidence.untried:
-            skips_left = [node for node in evidence.skipped if evidence.bracket.is_live(node)]
-            is_walled_in = len(skips_left) >= _SKIPS_BEFORE_STEERING and not evidence.conclusion
-            return "grinding" if is_walled_in else "exact"
-        if self._scout() is not None:
-            return "staged"
-        if not self._known_plan and self._is_steering(self._gaps().stage):
-            return "grinding" if self._gaps().is_walled_in else "steering"
-        return self._plan().kind
+        if self._untried:
+            return self._plan().kind if self._scout() is None else "staged"
+        if evidence.conclusion or evidence.fails_left is not None:
+            return "exact"
+        skips_left = sum(map(evidence.bracket.is_live, evidence.skipped))
+        return "grinding" if skips_left >= SKIPS_BEFORE_STEERING else "exact"
 
     def choose(self, count: int, running: Sequence[int]) -> list[int]:
         """Checks and scouts come first. Then one probe follows the plan, or several are spread out."""
@@ -62,11 +47,9 @@ class ReliablePlanner:
             return chosen
         busy = [node for node in running if evidence.bracket.is_live(node)]
         if count - len(chosen) == 1 and not busy and self._scout() is None:
-            return [*chosen, self._next()]
-        for stage in evidence.space.stages(evidence.bracket, evidence.blocked):
-            gaps = self._new_gaps(stage)
-            if gaps.has_room:
-                chosen += self._several(gaps, [*busy, *chosen], count - len(chosen))
+            return [*chosen, self._plan().node]
+        for gaps in self._open_stages():
+            chosen += self._several(gaps, [*busy, *chosen], count - len(chosen))
             if len(chosen) == count:
                 break
         return chosen
@@ -74,25 +57,19 @@ class ReliablePlanner:
     def matters(self, node: int) -> bool:
         evidence = self._evidence
         is_open = evidence.bracket.is_live(node) and not evidence.is_blocked(node)
-        return (is_open and evidence.untried > 0) or node in evidence.checks
+        return (is_open and self._untried > 0) or node in evidence.checks
 
     def follow(self, verdict: Verdict) -> None:
-        evidence = self._evidence
-        if self._known_terrain:
-            self._known_terrain.observe(verdict.node, verdict.reply != "skip")
         if verdict.reply == "skip":
-            if self._known_gaps and len(evidence.blocked) > self._blocked_count:
-                self._known_gaps.skip(verdict.node)
             self._known_plan = None
-        elif evidence.bracket != self._bracket:
-            self._known_gaps = None
-            if not self._follow_plan(verdict):
-                self._known_plan = None
-        self._bracket = evidence.bracket
-        self._blocked_count = len(evidence.blocked)
-
-    def judge(self, readings: Readings, beside: int | None) -> Reply:
-        raise TypeError("only a search with a metric takes readings")
+            if self._known_gaps:
+                self._known_gaps.skip(verdict.node)
+            return
+        self._known_gaps = None
+        plan = self._known_plan
+        is_late = self._evidence.direction.is_late(verdict.reply)
+        if not (plan and plan.node == verdict.node and plan.follow(is_late)):
+            self._known_plan = None
 
     def finding(self) -> Finding:
         evidence = self._evidence
@@ -112,16 +89,23 @@ class ReliablePlanner:
         return [Rerun(node) for node in dict.fromkeys(self._nodes_to_rerun()) if node not in done]
 
     def forecast(self) -> Forecast:
-        untried = self._evidence.untried
-        if not untried or self.kind in ("staged", "steering", "grinding"):
-            return Forecast(untried)
-        if self._plan().has_been_followed:
+        if not self._untried or self._scout() is not None:
+            return Forecast(self._untried)
+        if self._plan().span.size < self._plan().nodes.size:  # the figures are of what is left
             self._known_plan = None
-        figures = self._plan().figures()
-        return Forecast(untried, *figures) if figures else Forecast(untried)
+        return self._forecast_of(self._plan())
 
-    def odds(self, count: int) -> list[tuple[int, float]]:
-        return []
+    def _forecast_of(self, plan: Plan) -> Forecast:
+        """By the stage's own weights, whether or not the objective heeds them."""
+        if plan.kind not in ("exact", "greedy", "binary") or not plan.is_quick_to_walk:
+            return Forecast(self._untried)
+        tree = Listed(plan.chooser.guesses(plan.model, plan.span))
+        model = self._gaps().stage.menu(self._gaps().open_places).model()
+        return Forecast(self._untried, figures_of(model, tree), figures_of(model, Midpoint()))
+
+    @property
+    def _untried(self) -> int:
+        return 0 if self._evidence.fails_left == 0 else self._evidence.untried
 
     def _nodes_to_rerun(self) -> Sequence[int]:
         """The nodes on whose verdicts the finding rests, where one run of each is too little."""
@@ -140,12 +124,8 @@ class ReliablePlanner:
 
     def _status(self) -> Status:
         evidence = self._evidence
-        if evidence.untried or evidence.checks:
+        if self._untried or evidence.checks:
             return "searching"
-        return self._final_status()
-
-    def _final_status(self) -> Status:
-        evidence = self._evidence
         conclusion = evidence.conclusion
         if conclusion is None:
             return "ambiguous"
@@ -157,24 +137,24 @@ class ReliablePlanner:
     def _scout(self) -> int | None:
         return self._evidence.space.scout(self._evidence.bracket, self._evidence.blocked)
 
-    def _follow_plan(self, verdict: Verdict) -> bool:
-        """Returns whether the plan still holds."""
-        plan = self._known_plan
-        if plan is None or plan.node != verdict.node:
-            return False
-        return plan.follow(self._evidence.direction.is_late(verdict.reply))
+    def _plan(self) -> Plan:
+        if self._known_plan is None:
+            self._known_plan = self._new_plan()
+        return self._known_plan
 
-    def _next(self) -> int:
-        if self._known_plan or not self._is_steering(self._gaps().stage):
-            return self._plan().node
-        menu = self._gaps().menu(self._terrain(), busy=0)
-        return menu.nodes[Greedy().split(model_of(menu.problem()), Span(0, menu.nodes.size)).guess]
+    def _new_plan(self) -> Plan:
+        gaps = self._gaps()
+        if not gaps.needs_steering:
+            return make_plan(gaps.stage, gaps.open_places, self._objective)
+        menu = gaps.menu(self._terrain, busy=0)
+        kind: PlanKind = "grinding" if gaps.is_walled_in else "steering"
+        return Plan(kind, menu.nodes, menu.model(), Greedy(), least_share=1)
 
     def _several(self, gaps: Gaps, running: Sequence[int], count: int) -> list[int]:
         stage = gaps.stage
         probes = len(running) + count
-        if self._is_steering(stage):
-            return choose_together(gaps.menu(self._terrain(), probes), running, count)
+        if gaps.needs_steering:
+            return choose_together(gaps.menu(self._terrain, probes), running, count)
         choices = max(_LEAST_CHOICES, _CHOICES_PER_PROBE * probes)
         spread = replace(stage, weights=EvenWeights()) if stage.is_priced_lazily else stage
         places = spread.sample(range(stage.nodes.size), choices, gaps.closed)
@@ -183,27 +163,15 @@ class ReliablePlanner:
             places.append(last)
         return choose_together(stage.menu(singly(places)).scaled(), running, count)
 
-    def _is_steering(self, stage: Stage) -> bool:
-        first = stage.nodes[0]
-        last = stage.nodes[stage.nodes.size - 1]
-        return len(between(self._evidence.skipped, first, last + 1)) >= _SKIPS_BEFORE_STEERING
-
     def _gaps(self) -> Gaps:
-        """Of the first stage that has a node left to probe."""
         if not (self._known_gaps and self._known_gaps.has_room):
-            stages = self._evidence.space.stages(self._evidence.bracket, self._evidence.blocked)
-            self._known_gaps = next(gaps for gaps in map(self._new_gaps, stages) if gaps.has_room)
+            self._known_gaps = next(self._open_stages())
         return self._known_gaps
 
-    def _new_gaps(self, stage: Stage) -> Gaps:
-        return Gaps(stage, self._evidence.blocked, self._evidence.skipped)
-
-    def _plan(self) -> Plan:
-        if self._known_plan is None:
-            self._known_plan = make_plan(self._gaps().stage, self._gaps().closed, self._objective)
-        return self._known_plan
-
-    def _terrain(self) -> Terrain:
-        if self._known_terrain is None:
-            self._known_terrain = survey(self._evidence)
-        return self._known_terrain
+    def _open_stages(self) -> Iterator[Gaps]:
+        """The gaps of each stage that has a node left to probe."""
+        evidence = self._evidence
+        for stage in evidence.space.stages(evidence.bracket, evidence.blocked):
+            gaps = Gaps(stage, evidence.blocked, evidence.skipped)
+            if gaps.has_room:
+                yield gaps

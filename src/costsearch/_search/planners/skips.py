@@ -15,8 +15,10 @@ from dataclasses import replace
 from itertools import pairwise, product
 
 from costsearch._core.model import Constant
-from costsearch._search.spaces.stage import Menu, Stage, between, singly
+from costsearch._search.evidence import Evidence
+from costsearch._search.spaces.stage import Menu, Stage, between, open_runs, singly
 
+SKIPS_BEFORE_STEERING = 2
 _SHARES_UNTESTABLE = (0.1, 0.3, 0.6)
 _SCATTERED = 0.01  # a block length so short that neighbours say nothing
 _BLOCK_GROWTH = 6
@@ -30,7 +32,10 @@ _SAMPLES_PER_GAP = 12
 class Terrain:
     """Testability as a two-state Markov chain along the nodes, with its share and block length unknown."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._verdicts_seen = 0
+        width = evidence.space.size
         blocks = [
             width / _BLOCK_GROWTH**power for power in range(max(1, int(math.log(width, _BLOCK_GROWTH))))
         ]
@@ -41,7 +46,19 @@ class Terrain:
         self._nodes: list[int] = []
         self._is_testable: dict[int, bool] = {}
 
-    def observe(self, node: int, is_testable: bool) -> None:
+    def chance_testable(self, node: int) -> float:
+        if not self._evidence.skipped:
+            return 1
+        for verdict in self._evidence.verdicts[self._verdicts_seen :]:
+            self._observe(verdict.node, verdict.reply != "skip")
+            self._verdicts_seen += 1
+        if node in self._is_testable:
+            return float(self._is_testable[node])
+        sides = self._neighbours(node)
+        total = math.fsum(belief * _odds(*chain, *sides) for belief, chain in self._likely)
+        return max(total / math.fsum(belief for belief, _ in self._likely), 1e-9)
+
+    def _observe(self, node: int, is_testable: bool) -> None:
         if node in self._is_testable:
             return
         sides = self._neighbours(node)
@@ -56,13 +73,6 @@ class Terrain:
         self._likely = [pair for pair in zip(self._beliefs, self._chains, strict=True) if pair[0] >= least]
         insort(self._nodes, node)
         self._is_testable[node] = is_testable
-
-    def chance_testable(self, node: int) -> float:
-        if node in self._is_testable:
-            return float(self._is_testable[node])
-        sides = self._neighbours(node)
-        total = math.fsum(belief * _odds(*chain, *sides) for belief, chain in self._likely)
-        return max(total / math.fsum(belief for belief, _ in self._likely), 1e-9)
 
     def _neighbours(self, node: int) -> list[tuple[int, bool]]:
         """The distance to the nearest observation on each side, and whether that was testable."""
@@ -92,6 +102,7 @@ class Gaps:
     def __init__(self, stage: Stage, blocked: Sequence[int], skipped: Sequence[int]) -> None:
         self.stage = stage
         self.closed = stage.places_of(blocked)
+        self._skipped = skipped  # it grows as the search goes on
         self._walls = [-1, *stage.places_of(skipped), stage.nodes.size]
         self._by_width = sorted(self._gap(*walls) for walls in pairwise(self._walls))
 
@@ -100,13 +111,22 @@ class Gaps:
         return len(self.closed) < self.stage.nodes.size
 
     @property
+    def open_places(self) -> list[range]:
+        return open_runs(range(self.stage.nodes.size), self.closed)
+
+    @property
+    def needs_steering(self) -> bool:
+        return len(self.stage.nodes.spanned(self._skipped)) >= SKIPS_BEFORE_STEERING
+
+    @property
     def is_walled_in(self) -> bool:
         """Whether all that is left lies between skips."""
         return not (self._gap(*self._walls[:2])[0] or self._gap(*self._walls[-2:])[0])
 
     def skip(self, node: int) -> None:
-        """Takes in a node that was not blocked before."""
         for place in self.stage.places_of([node]):
+            if between(self.closed, place, place + 1):
+                continue
             index = bisect_left(self._walls, place)
             left, right = self._walls[index - 1 : index + 1]
             del self._by_width[bisect_left(self._by_width, self._gap(left, right))]

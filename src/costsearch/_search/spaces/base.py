@@ -124,7 +124,7 @@ class Space(ABC, Generic[_Bracket]):
         return Finder(self.labels)
 
     def continuing(self, earlier: Any) -> Any:
-        """The problem, with what it leaves out taken from a journal's `earlier` one, of the same type."""
+        """The problem, with what it leaves out taken from the `earlier` one of a journal."""
         return self.problem
 
     def full_prices(self, cheap: Cheap) -> Cheap:

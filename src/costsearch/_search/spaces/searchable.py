@@ -14,8 +14,7 @@ from costsearch._search.spaces.line.unlisted import SizeSpace
 
 Searchable: TypeAlias = Bisection | Commits | Sizes
 
-_SPACES: dict[type, type[Space[Any]]] = {Bisection: BisectionSpace, Commits: CommitSpace, Sizes: SizeSpace}
-_STORED_KINDS = {"commits": Commits, "sizes": Sizes}
+_SPACES_BY_KIND: dict[str, type[Space[Any]]] = {"commits": CommitSpace, "sizes": SizeSpace}
 
 
 def read_searchable(given: Any) -> Searchable:
@@ -28,12 +27,14 @@ def read_searchable(given: Any) -> Searchable:
 
 
 def space_of(problem: Searchable, direction: Direction = DIRECTIONS["first_fail"]) -> Space[Any]:
-    [space] = [space for kind, space in _SPACES.items() if isinstance(problem, kind)]
-    return space(problem, direction)
+    if isinstance(problem, Commits):
+        return CommitSpace(problem, direction)
+    if isinstance(problem, Sizes):
+        return SizeSpace(problem, direction)
+    return BisectionSpace(problem, direction)
 
 
 def load_searchable(data: dict[str, Any], known: Searchable | None) -> Searchable:
     """`known` is the same search as this process has it. It lends its functions, and its repository."""
-    kind = _STORED_KINDS.get(data["kind"], Bisection)
-    problem: Searchable = _SPACES[kind].load(data, known if isinstance(known, kind) else None)
+    problem: Searchable = _SPACES_BY_KIND.get(data["kind"], BisectionSpace).load(data, known)
     return problem

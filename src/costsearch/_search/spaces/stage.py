@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, pairwise
 
-from costsearch._core.model import Column, Constant, length
-from costsearch._core.problem import Bisection, bisection_of, model_of
+from costsearch._core.model import Column, Constant, Model, length
+from costsearch._core.problem import Bisection, model_of
 from costsearch._search.spaces.arithmetic import share
 
 _WEIGHTS_PER_BLOCK = 256
@@ -44,6 +44,10 @@ class Ladder:
             return 0
         run = self.runs[index]
         return self._places[index] + length(range(run.start, min(limit, run.stop), run.step))
+
+    def spanned(self, rising: Sequence[int]) -> range:
+        """The indexes of the members of `rising` that lie from its first integer to its last."""
+        return between(rising, self.runs[0][0], self.runs[-1][-1] + 1)
 
     def at(self, places: Iterable[range]) -> "Ladder":
         """The part at these runs of consecutive places."""
@@ -134,13 +138,12 @@ class Menu:
         )
         return replace(self, early=early, late=late)
 
-    def problem(self) -> Bisection[int]:
+    def model(self) -> Model:
         early, late = (
             prices.value if isinstance(prices, Constant) else prices for prices in (self.early, self.late)
         )
         priced = model_of(Bisection(range(self.nodes.size), early, fail_cost=late))
-        model = priced.replace(weights=self.weights[:-1], none_weight=self.weights[-1])
-        return bisection_of(range(self.nodes.size), model)
+        return priced.replace(weights=self.weights[:-1], none_weight=self.weights[-1])
 
 
 @dataclass(frozen=True)
@@ -154,7 +157,7 @@ class Stage:
 
     def places_of(self, nodes: Sequence[int]) -> list[int]:
         """Of those of these sorted nodes that are on it."""
-        near = between(nodes, self.nodes[0], self.nodes[self.nodes.size - 1] + 1)
+        near = self.nodes.spanned(nodes)
         return [self.nodes.count_below(node) for node in nodes[near.start : near.stop] if node in self.nodes]
 
     def menu(self, places: Sequence[range]) -> Menu:
@@ -188,30 +191,22 @@ class Stage:
             min(stop - 1, weights.cut(start, stop + 1, total * half / (2 * count + 2)))
             for half in range(1, 2 * count + 2)
         ]
-        is_flat = self.is_priced_lazily or all(
-            isinstance(prices, Constant) for prices in self.price(self.nodes.at([range(start, start + 1)]))
-        )
-        picks = (
-            (_nearest if is_flat else self._cheapest)(open_runs(range(first, last + 1), closed), middle)
-            for (first, last), middle in zip(pairwise(marks[::2]), marks[1::2], strict=True)
-        )
-        found = sorted({pick for pick in picks if pick is not None})
-        return found or [run.start for run in open_runs(places, closed)[:count]]
+        picks = set()
+        for (first, last), middle in zip(pairwise(marks[::2]), marks[1::2], strict=True):
+            if runs := open_runs(range(first, last + 1), closed):
+                picks.add(self._cheapest(runs, middle))
+        return sorted(picks) or [run.start for run in open_runs(places, closed)[:count]]
 
-    def _cheapest(self, runs: list[range], wanted: int) -> int | None:
+    def _cheapest(self, runs: list[range], wanted: int) -> int:
         """Of the cheapest places, the one nearest to `wanted`."""
-        if not runs:
-            return None
-        early, late = self.price(self.nodes.at(runs))
-        prices = early if early is late else list(map(max, early, late))
-        least = min(prices)
-        places = (place for place, price in zip(chain(*runs), prices, strict=True) if price == least)
+        places = [min(max(wanted, run.start), run.stop - 1) for run in runs]
+        if not self.is_priced_lazily:
+            early, late = self.price(self.nodes.at(runs))
+            if not (isinstance(early, Constant) and isinstance(late, Constant)):
+                prices = early if early is late else list(map(max, early, late))
+                least = min(prices)
+                places = [place for place, price in zip(chain(*runs), prices, strict=True) if price == least]
         return min(places, key=lambda place: abs(place - wanted))
-
-
-def _nearest(runs: list[range], wanted: int) -> int | None:
-    places = (min(max(wanted, run.start), run.stop - 1) for run in runs)
-    return min(places, key=lambda place: abs(place - wanted), default=None)
 
 
 def between(rising: Sequence[int], start: int, stop: int) -> range:

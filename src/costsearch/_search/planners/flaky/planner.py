@@ -10,9 +10,9 @@ from typing import TypeAlias
 from costsearch._search.direction import Reply
 from costsearch._search.events import Probe, Readings, Rerun, Verdict
 from costsearch._search.evidence import Evidence
+from costsearch._search.planners.base import Planner
 from costsearch._search.planners.flaky.assessment import Assessment
 from costsearch._search.planners.flaky.options import Scorer
-from costsearch._search.planners.reliable import survey
 from costsearch._search.planners.skips import Terrain
 from costsearch._search.result import Finding, Forecast, PlanKind
 from costsearch._search.spaces.partition import Coverage, Partition
@@ -20,7 +20,7 @@ from costsearch._search.spaces.partition import Coverage, Partition
 Assess: TypeAlias = Callable[[Evidence, Partition, float], Assessment]
 
 
-class FlakyPlanner:
+class FlakyPlanner(Planner):
     """`assess` says what the evidence amounts to, at the given `confidence`."""
 
     kind: PlanKind = "flaky"
@@ -32,7 +32,7 @@ class FlakyPlanner:
         self._probed = sorted({*+evidence.counts["pass"], *+evidence.counts["fail"]})
         self._partition = self._new_partition()
         self._known_assessment: Assessment | None = None
-        self._known_terrain: Terrain | None = None
+        self._terrain = Terrain(evidence)
         self._known_prices: dict[int, Probe] = {}
 
     def choose(self, count: int, running: Sequence[int]) -> list[int]:
@@ -42,7 +42,7 @@ class FlakyPlanner:
         if assessment.checks:
             return self._checks_due(running)[:count]
 
-        scorer = Scorer(self._evidence, self._price, self._chance_testable)
+        scorer = Scorer(self._evidence, self._price, self._terrain.chance_testable)
         options = scorer.options(assessment, self._partition, self._probed)
         busy = [option for node in running for option in options if option.node == node]
         chosen: list[int] = []
@@ -61,10 +61,7 @@ class FlakyPlanner:
 
     def follow(self, verdict: Verdict) -> None:
         node = verdict.node
-        is_testable = verdict.reply != "skip"
-        if self._known_terrain:
-            self._known_terrain.observe(node, is_testable)
-        if is_testable and self._evidence.runs(node) == 1:
+        if verdict.reply != "skip" and self._evidence.runs(node) == 1:
             insort(self._probed, node)
         is_first_of_its_kind = self._evidence.counts[verdict.reply][node] == 1
         if is_first_of_its_kind:
@@ -127,10 +124,3 @@ class FlakyPlanner:
         if node not in self._known_prices:
             self._known_prices[node] = self._evidence.probe(node)
         return self._known_prices[node]
-
-    def _chance_testable(self, node: int) -> float:
-        if not self._evidence.skipped:
-            return 1
-        if self._known_terrain is None:
-            self._known_terrain = survey(self._evidence)
-        return self._known_terrain.chance_testable(node)

@@ -40,7 +40,8 @@ class CommitSpace(Space[Ancestry]):
         self.early_end = self._history.hashes.index(problem.old[0])
 
     @classmethod
-    def load(cls, data: dict[str, Any], known: Commits | None) -> Commits:
+    def load(cls, data: dict[str, Any], known: Any) -> Commits:
+        known = known if isinstance(known, Commits) else None
         stored_range = (tuple(data["old"]), data["new"], data["first_parent"])
         if known and stored_range == (known.old, known.new, known.first_parent):
             commits = known
@@ -64,9 +65,9 @@ class CommitSpace(Space[Ancestry]):
     def without_hunches(self) -> Commits:
         return with_priors(self.repriced(1, None), None, ())
 
-    def continuing(self, earlier: Commits) -> Commits:
+    def continuing(self, earlier: Any) -> Commits:
         """Revisions go on meaning what they meant then."""
-        if names_of(earlier) != names_of(self.problem):
+        if not isinstance(earlier, Commits) or names_of(earlier) != names_of(self.problem):
             return self.problem
         data = self.dump() | {"old": earlier.old, "new": earlier.new}
         data["weights"] = data["weights"] or dump_price(earlier.weights)

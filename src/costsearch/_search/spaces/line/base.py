@@ -27,7 +27,9 @@ class Bounds(NamedTuple):
     def vouchers(self) -> list[int]:
         return [node for node in (self.early, self.late) if node is not None]
 
-    neighbours = vouchers
+    @property
+    def neighbours(self) -> list[int]:
+        return self.vouchers
 
     def narrowed(self, node: int, is_late: bool) -> "Bounds":
         if is_late:

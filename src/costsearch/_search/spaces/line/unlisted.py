@@ -69,9 +69,10 @@ class SizeSpace(LineSpace):
     def without_hunches(self) -> Sizes:
         return replace(self.problem, cost=1, fail_cost=None, start=None)
 
-    def continuing(self, earlier: Sizes) -> Sizes:
-        if self._start is None and self.node_of(earlier.start) is not None:
-            return replace(self.problem, start=earlier.start)
+    def continuing(self, earlier: Any) -> Sizes:
+        start = getattr(earlier, "start", None)
+        if self._start is None and self.node_of(start) is not None:
+            return replace(self.problem, start=start)
         return self.problem
 
     def label(self, node: int) -> int:

@@ -1,12 +1,13 @@
 """The one parser of prices and readings."""
 
 from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from costsearch._core.quantities import read_quantity, unit_at_start
+from costsearch._core.quantities import read_quantity, size_in, unit_at_start
 
 pytestmark = pytest.mark.once
 
@@ -93,6 +94,13 @@ def test_refusals_name_the_cause(cause, texts):
     for text in texts:
         with pytest.raises(ValueError, match=cause):
             read_quantity(text)
+
+
+def test_a_size_is_exact_and_means_what_it_does_in_a_reading():
+    sizes = {text: value for text, value in SIZES.items() if isinstance(value, int)}
+    sizes |= {"256m": 2**28, "1.1MiB": Fraction(11 * 2**20, 10), "0.1": Fraction(1, 10), "-1e3": -1000}
+    assert {text: size_in(text) for text in sizes} == sizes
+    assert {size_in(text) for text in ["", "K", "5s", "0,5", "1kB 5B", "9" * 5000]} == {None}
 
 
 def test_the_unit_that_follows_a_number():

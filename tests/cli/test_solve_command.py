@@ -67,6 +67,8 @@ def test_a_cost_file(tmp_path, capsys):
         (["solve", "10", "--bisect", "--pay-for-hit"], "every probe pays"),
         (["solve", "10", "--max-memory", "lots"], "such as 500M"),
         (["solve", "5000", "--objective", "expected", "--max-memory", "1M"], "--max-memory is 1,048,576"),
+        (["solve", "5000", "--objective", "expected", "--max-memory", "1MB"], "--max-memory is 1,000,000"),
+        (["solve", "10", "--max-memory=-1K"], "such as 500M"),
         (["solve", "10", "--js"], "unrecognized"),
     ],
 )

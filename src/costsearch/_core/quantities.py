@@ -85,12 +85,21 @@ def quantity_in(text: str, mark: str) -> Quantity | None:
         return Quantity(nearest, None) if nearest % 1 > 0 else _quantity(_exact(text, mark), None)
     if re.fullmatch(_COMMIT_ID, text):
         return None
-    if number:
-        word = text[number.end() :].lstrip()
-        if word != "m" and word.lower() in _BYTES_IN:  # "m" is minutes, and "M" is mebibytes
-            return _quantity(_exact(number[0], mark) * _BYTES_IN[word.lower()], "bytes")
+    size = size_in(text, mark)
+    if size is not None and not text.endswith("m"):  # here "m" is minutes, and "M" is mebibytes
+        return _quantity(size, "bytes")
     seconds = _seconds_in(text, mark)
     return None if seconds is None else _quantity(seconds, "seconds")
+
+
+def size_in(text: str, mark: str = "point") -> Fraction | None:
+    """The exact number in `text`, times its unit of size if it has one. K is 1,024, and kB is 1,000."""
+    number = _number_pattern(mark).match(text)
+    if not number or len(text) > MAX_DIGITS:
+        return None
+    unit = text[number.end() :]
+    factor = _BYTES_IN.get(unit.lstrip().lower()) if unit else 1
+    return None if factor is None else Fraction(_exact(number[0], mark) * factor)
 
 
 def check_value(quantity: Quantity, text: str) -> None:

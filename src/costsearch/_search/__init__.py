@@ -32,7 +32,7 @@ from costsearch._search.search import (
     refresh_prices,
 )
 from costsearch._search.spaces.git.commits import Commits, names_of, touching_of, with_priors
-from costsearch._search.spaces.line.numbers import Scale, read_typed_number
+from costsearch._search.spaces.line.numbers import Scale
 from costsearch._search.spaces.line.sizes import Sizes
 from costsearch._search.spaces.searchable import Searchable, space_of
 from costsearch._search.terms import Terms
@@ -83,7 +83,6 @@ __all__ = [
     "names_of",
     "never_try",
     "read_pair",
-    "read_typed_number",
     "record",
     "refresh_prices",
     "space_of",

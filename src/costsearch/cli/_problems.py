@@ -4,7 +4,7 @@ import argparse
 import re
 from decimal import Decimal
 
-from costsearch._core import BINARY_UNITS, Bisection, Game, show
+from costsearch._core import Bisection, Game, show
 from costsearch._solvers import METHOD_NAMES, OBJECTIVES
 from costsearch._strategy import Strategy, solve
 from costsearch.cli._console import long_work
@@ -12,7 +12,6 @@ from costsearch.cli._file_options import add_file_options, price_option
 from costsearch.cli._values import read_cap
 
 _NUMBER = re.compile(r"[+-]?(\d{1,3}(,\d{3})+|\d+(_\d+)*)(\.\d+)?([eE][+-]?\d{1,3})?")
-_SIZE = re.compile(r"(\d+(?:\.\d+)?) ?(?:([KMGT])i?)?B?", re.IGNORECASE)
 
 
 def read_n(text: str) -> int:
@@ -104,8 +103,9 @@ def _check_options_fit(args: argparse.Namespace) -> None:
 
 
 def _read_size(text: str) -> int:
-    match = _SIZE.fullmatch(text)
-    if not match:
+    from costsearch._core.quantities import size_in
+
+    size = size_in(text)
+    if size is None or size < 0:
         raise argparse.ArgumentTypeError(f"expected a size such as 500M or 8G, not {show(text)}")
-    digits, unit = match.groups()
-    return int(Decimal(digits) * BINARY_UNITS[unit.lower()] if unit else Decimal(digits))
+    return int(size)

@@ -6,7 +6,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from costsearch._core import show
-from costsearch._search import Scale, read_typed_number
+from costsearch._core.quantities import size_in
+from costsearch._search import Scale
 from costsearch.cli._console import note
 
 _UNIT = re.compile("[kmgt]", re.IGNORECASE)
@@ -63,7 +64,7 @@ def _read_parts(text: str) -> Steps:
 
 
 def _read_part(part: str, text: str) -> Fraction:
-    value = read_typed_number(part)
+    value = size_in(part.strip())
     if value is None:
         raise _not_a_range(text)
     if _UNIT.search(part) and value.denominator > 1:

@@ -1,18 +1,11 @@
 """The numbers of a range, as people type them: 100, 1e9, 0.25 or 256M."""
 
-import re
 from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
 from costsearch._core.finder import Finder
-from costsearch._core.words import BINARY_UNITS
-
-_NUMBER = re.compile(
-    r"(?P<digits>[+-]?(?:[0-9]{1,100}(?:\.[0-9]{1,100})?|\.[0-9]{1,100})(?:e[+-]?[0-9][0-9]?)?)"
-    r"(?: ?(?P<unit>[kmgt])(?:i|ib|b)?)?",
-    re.IGNORECASE,
-)
+from costsearch._core.quantities import size_in
 
 
 class Scale(NamedTuple):
@@ -40,19 +33,8 @@ class NumberFinder(Finder[int]):
         self._scale = scale
 
     def matches(self, text: str) -> list[int]:
-        value = read_typed_number(text)
+        value = size_in(text.strip())
         candidate = None if value is None else self._scale.candidate(value)
         if candidate is None or candidate not in self.candidates:
             return []
         return [candidate]
-
-
-def read_typed_number(text: str) -> Fraction | None:
-    """None if it is no number. K, M, G and T are powers of 1,024."""
-    match = _NUMBER.fullmatch(text.strip())
-    if not match:
-        return None
-    value = Fraction(match["digits"])
-    if match["unit"]:
-        return value * BINARY_UNITS[match["unit"].lower()]
-    return value

@@ -641,11 +641,11 @@ def test_one_typed_label():
 
 
 def test_a_list_for_another_option(tmp_path):
-    path, args = tmp_path / "skip", PARSER.parse_args([])
+    path = tmp_path / "skip"
     path.write_text("12\n# slow\n7\n")
-    assert load_list("--skip", str(path), Finder(range(10**40)), args) == [12, 7]
+    assert load_list("--skip", str(path), Finder(range(10**40))) == [12, 7]
     with pytest.raises(ValueError, match=r"^--skip .*no entry is a candidate"):
-        load_list("--skip", str(path), Finder(["a"]), args)
+        load_list("--skip", str(path), Finder(["a"]))
 
 
 def test_a_cheap_directory_is_read_again(tmp_path, cheap, capsys):

@@ -17,7 +17,7 @@ from ._candidates import Contents, read_contents
 from ._columns import COST, FAIL_COST, WEIGHT
 from ._lists import read_list
 from ._numbers import Price, read_price
-from ._prices import PriceOptions, Sheet, check_rows_for_cheap, check_units, price_file, price_range
+from ._prices import PriceOptions, Sheet, check_units, price_file, price_range
 from ._summary import describe_reading
 from ._text import Text, check_rows, read_text
 
@@ -38,7 +38,6 @@ __all__ = [
     "Sheet",
     "Text",
     "check_rows",
-    "check_rows_for_cheap",
     "check_units",
     "describe_reading",
     "price_file",

@@ -9,7 +9,7 @@ workspaces/    where it runs, and what is put back afterwards
 process/       runs one program, and ends it
 """
 
-from costsearch._run.command import Command, compares_readings, is_last_command
+from costsearch._run.command import Command, is_last_command
 from costsearch._run.process import SIGNALLED, signals_noted
 from costsearch._run.rules import ON_TIMEOUT
 from costsearch._run.words import CANDIDATE_VARIABLE, WORKER_VARIABLE
@@ -20,7 +20,6 @@ __all__ = [
     "SIGNALLED",
     "WORKER_VARIABLE",
     "Command",
-    "compares_readings",
     "is_last_command",
     "signals_noted",
 ]

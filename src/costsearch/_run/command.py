@@ -160,14 +160,14 @@ class Command(Test):
 
     def _check_fits(self, evidence: Evidence) -> None:
         has_reference = evidence.reference is not None
-        if has_reference and not compares_readings(self):
+        if has_reference and not self._recipe.rules.compares_readings:
             raise worded(
                 ValueError,
                 "this search compares readings, so give the command its ",
                 METRIC,
                 ", with no fixed limit",
             )
-        if compares_readings(self) and not has_reference:
+        if self._recipe.rules.compares_readings and not has_reference:
             raise ValueError(
                 "this command gives readings, so it needs Search(..., metric=True), or a fixed limit"
             )
@@ -188,11 +188,6 @@ class Command(Test):
         }
         options = [f"{option}={value}" for option, value in values.items() if value]
         return digest_of([*options, "--", *self._recipe.test.words], evidence.command)
-
-
-def compares_readings(command: Command) -> bool:
-    """Whether it has a metric with no fixed limit."""
-    return command._recipe.rules.compares_readings
 
 
 def is_last_command(command: Command, search: Search[Any]) -> bool:

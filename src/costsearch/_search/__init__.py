@@ -15,9 +15,8 @@ comes before the change that is looked for, and otherwise *late*. `Direction` sa
 """
 
 from costsearch._core.log import log
-from costsearch._search.by_hand import VERDICTS, candidates_meant, follow, is_span, never_try, record
+from costsearch._search.by_hand import VERDICTS, follow, record
 from costsearch._search.digest import digest_of
-from costsearch._search.direction import Reply
 from costsearch._search.evidence import Evidence
 from costsearch._search.hindsight import binary_search_prices
 from costsearch._search.loop import Event
@@ -59,7 +58,6 @@ __all__ = [
     "Metric",
     "NoVerdict",
     "Outcome",
-    "Reply",
     "Result",
     "Scale",
     "Search",
@@ -72,16 +70,13 @@ __all__ = [
     "Workers",
     "arguments_of",
     "binary_search_prices",
-    "candidates_meant",
     "digest_of",
     "evidence_of",
     "finder_of",
     "follow",
     "is_finished",
-    "is_span",
     "log",
     "names_of",
-    "never_try",
     "read_pair",
     "record",
     "refresh_prices",

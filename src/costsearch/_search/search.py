@@ -590,6 +590,11 @@ def refresh_prices(search: Search[Any]) -> None:
             search._coordinator.refresh_prices()
 
 
+def mark_untestable(search: Search[Any], candidates: Iterable[Any]) -> None:
+    with search._writing():
+        search._coordinator.restate(untestable=(*search._evidence.settings.untestable, *candidates))
+
+
 def is_finished(search: Search[Any], *, confirm: bool) -> bool:
     """Whether `run` has nothing more to try, whatever the budget."""
     if search.result.status == "searching":

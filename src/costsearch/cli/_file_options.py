@@ -12,7 +12,6 @@ _DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "s
 
 
 def add_file_options(parser: argparse.ArgumentParser, *, labels_flag: bool) -> None:
-    parser.set_defaults(stdin_is_read=False)
     add = parser.add_argument_group("costs: numbers, or durations such as 1m30s").add_argument
     add(
         "--cost",

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import BinaryIO
 
 from costsearch._costfile import (
     OWN_SIZE,
@@ -55,11 +56,9 @@ def load_file(
         has_cost_option=args.cost is not None,
         keep_order=args.keep_order,
     )
-    with _about(_name(path)) as warn:
-        text = _read(path, args, args.encoding)
-        with _naming_encoding(text):
-            contents = read_contents(text.content, dialect, warn)
-            sheet = price_file(contents, prices, warn)
+    with _about(_name(path)) as warn, _reading(path, args.encoding) as text:
+        contents = read_contents(text.content, dialect, warn)
+        sheet = price_file(contents, prices, warn)
         inform(f"{_name(path)}: {describe_reading(contents, sheet, text.encoding)}")
     return sheet
 
@@ -91,28 +90,19 @@ def stated_prices(args: argparse.Namespace) -> list[Price]:
     ]
 
 
-def load_list(option: str, path: str, finder: Finder[Label], args: argparse.Namespace) -> list[Label]:
+def load_list(option: str, path: str, finder: Finder[Label]) -> list[Label]:
     """The candidates that the file at `path` lists, one a line. `option` is its flag, for messages."""
     name = f"{option} {_name(path)}"
-    with _about(name) as warn:
-        text = _read(path, args, None)
-        with _naming_encoding(text):
-            found = read_list(text.content, finder, warn)
+    with _about(name) as warn, _reading(path) as text:
+        found = read_list(text.content, finder, warn)
         encoding = f"; read as {text.encoding}" if text.encoding else ""
         inform(f"{name}: {finder.count(found)} listed{encoding}")
     return found
 
 
-def load_text(path: str, args: argparse.Namespace) -> str:
-    with _about(_name(path)):
-        return _read(path, args, None).content
-
-
-def names_directory(path: str) -> bool:
-    """A final slash names one that is yet to be made."""
-    if path == STANDARD_INPUT:
-        return False
-    return os.path.isdir(path) or path.endswith(("/", os.sep))
+def load_text(path: str) -> str:
+    with _about(_name(path)), _reading(path) as text:
+        return text.content
 
 
 def _prices(args: argparse.Namespace, default_cost: int | None) -> PriceOptions:
@@ -130,11 +120,12 @@ def _cheap(finder: Finder[Label], args: argparse.Namespace) -> Cheap:
     lists = []
     directories = []
     for path, price in args.cheap:
-        if names_directory(path):
+        is_directory = os.path.isdir(path) or path.endswith(("/", os.sep))  # or one that is yet to be made
+        if is_directory and path != STANDARD_INPUT:
             _look_into(path, finder)
             directories.append((os.path.abspath(path), value_of(price)))
         else:
-            lists.append((load_list("--cheap", path, finder, args), value_of(price)))
+            lists.append((load_list("--cheap", path, finder), value_of(price)))
     return Cheap(tuple(lists), tuple(directories))
 
 
@@ -166,31 +157,29 @@ def _about(name: str) -> Iterator[Note]:
 
 
 @contextmanager
-def _naming_encoding(text: Text) -> Iterator[None]:
-    """An encoding other than UTF-8 may be the cause of a refusal."""
+def _reading(path: str, encoding: str | None = None) -> Iterator[Text]:
+    """The file's text. An encoding other than UTF-8 may be the cause of a refusal, so that names it."""
+    with _standard_input() if path == STANDARD_INPUT else open(path, "rb") as stream:
+        text = read_text(stream, encoding)
     try:
-        yield
+        yield text
     except ValueError as error:
         if text.encoding is None:
             raise
         raise ValueError(f"{error} (read as {text.encoding}; --encoding names another)") from None
 
 
+def _standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise ValueError("it is closed; give a file")
+    if sys.stdin.closed:
+        raise ValueError("it can be read only once; put the list in a file")
+    if sys.stdin.isatty():
+        note("reading from the terminal: one candidate a line, then end of file")
+    return sys.stdin.buffer
+
+
 def _name(path: str) -> str:
     if path == STANDARD_INPUT:
         return "standard input"
     return repr(path)
-
-
-def _read(path: str, args: argparse.Namespace, encoding: str | None) -> Text:
-    if path != STANDARD_INPUT:
-        with open(path, "rb") as stream:
-            return read_text(stream, encoding)
-    if args.stdin_is_read:
-        raise ValueError("it can be read only once; put the list in a file")
-    args.stdin_is_read = True
-    if sys.stdin is None:
-        raise ValueError("it is closed; give a file")
-    if sys.stdin.isatty():
-        note("reading from the terminal: one candidate a line, then end of file")
-    return read_text(sys.stdin.buffer, encoding)

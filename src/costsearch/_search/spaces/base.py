@@ -59,6 +59,8 @@ class Space(ABC, Generic[_Bracket]):
     last_node: int | None = None  # and before "all late"
     max_fails: int | None = None
     price_rules: tuple[Any, Any] = (None, None)  # the cost and the fail cost, where each is a `PriceRule`
+    repo: str | None = None  # where the candidates are commits
+    is_listed = True  # whether the candidates are few enough to list
 
     def __init__(self, problem: Any, labels: Sequence[Any], direction: Direction) -> None:
         self.problem = problem
@@ -114,6 +116,10 @@ class Space(ABC, Generic[_Bracket]):
     def has_prices(self) -> bool:
         """Whether any probe costs other than the default, 1."""
         return self.price_rules != (1, None)
+
+    def is_endless(self, candidates: Sequence[Any]) -> bool:
+        """Whether these go up without end."""
+        return False
 
     def label(self, node: int) -> Any:
         return self.labels[node]

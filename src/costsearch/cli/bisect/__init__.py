@@ -1,7 +1,7 @@
 """costsearch bisect: a real search, run by a command or driven by hand.
 
-_options, _words            the command line -> an action, and its values; _ranges and _terms read two
-_run, _by_hand              the actions; _start begins a search by hand, and _replay reads a log
+_options, _words            the command line -> an action, and its values; _ranges reads --range
+_run, _start, _by_hand      the actions: by a command; those that begin a search by hand; and the rest
 _setup, _sources            options, or a journal -> a `Search`
 _current                    the searches that the repository keeps
 reporting/                  what is said as a search goes, and at its end

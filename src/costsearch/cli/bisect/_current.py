@@ -4,7 +4,7 @@ The *current search* is the one by hand, which checks commits out. With none, it
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -14,12 +14,9 @@ from costsearch._git import (
     GitError,
     Repository,
     check_out_by_hand,
-    commit_under_test,
     end_by_hand,
     is_in_use,
-    new_run_journal,
     recover,
-    resolve,
     retire,
     run_journals,
     set_bisect_head,
@@ -28,56 +25,50 @@ from costsearch._git import (
 from costsearch._run import signals_noted
 from costsearch._search import Search, Terms
 from costsearch.cli._console import inform, note
-from costsearch.cli.bisect.reporting import Commentary
-
-_NOT_PUT_BACK = 2
+from costsearch.cli.bisect.reporting import Commentary, Report
 
 
-class SearchFile(NamedTuple):
-    """Where a search is kept."""
+class Opened(NamedTuple):
+    search: Search[Any]
+    is_by_hand: bool  # it is the repository's search by hand
 
-    journal: str
-    is_by_hand: bool = False  # it is the repository's search by hand
+    def go_on(self, *, as_json: bool) -> int:
+        """The checkout comes first, so that a report never names a next commit which is not there to test."""
+        if self.is_by_hand:
+            check_out_next(self.search)
+        Report(self.search).show(as_json=as_json, with_plan=not self.is_by_hand)
+        return 0
 
 
-def find_if_any(journal: str | None) -> SearchFile | None:
-    """The search in `journal`, or else the current one."""
-    if journal is not None:
-        return SearchFile(journal)
+def find_journal(given: str | None) -> tuple[str | None, bool]:
+    """The `given` journal, or else that of the current search, if any; and whether it is the one by hand."""
+    if given is not None:
+        return given, False
     if by_hand := stored_file(BY_HAND):
-        return SearchFile(str(by_hand), is_by_hand=True)
+        return str(by_hand), True
     if stored_file(WAITING):
         raise ValueError("the search needs both ends first; name them with 'bad' and 'good'")
     runs = run_journals()
-    return SearchFile(str(runs[0])) if runs else None
+    return str(runs[0]) if runs else None, False
 
 
-def find(journal: str | None) -> SearchFile:
-    stored = find_if_any(journal)
-    if stored is None and _is_git_bisecting():
-        raise ValueError("a 'git bisect' is under way here; 'costsearch bisect take-over' goes on with it")
-    if stored is None:
+def open_search(given: str | None) -> Opened:
+    """The search in the `given` journal, or else the current one."""
+    journal, is_by_hand = find_journal(given)
+    if journal is not None:
+        return Opened(Search.open(journal), is_by_hand)
+    with suppress(GitError):
+        refuse_beside_git_bisect(Repository())
+    raise ValueError(
+        "no search is under way here; begin one with 'costsearch bisect start', or give a --journal"
+    )
+
+
+def refuse_beside_git_bisect(repository: Repository) -> None:
+    if repository.is_bisecting():
         raise ValueError(
-            "no search is under way here; begin one with 'costsearch bisect start', or give a --journal"
+            "a 'git bisect' is under way here; 'take-over' goes on with it, and 'git bisect reset' ends it"
         )
-    return stored
-
-
-def journal_for_run(new: str, is_same: Callable[[Search[Any]], bool]) -> SearchFile | None:
-    """For a `run --git` without --journal: an earlier one up to `new` that `is_same`, or else a new one."""
-    for path in run_journals():
-        with suppress(ValueError), path.open("rb") as file:
-            if new.encode() in file.readline() and not is_in_use(path) and is_same(Search.open(path)):
-                return SearchFile(str(path))
-    fresh = new_run_journal()
-    return SearchFile(str(fresh)) if fresh else None
-
-
-def commit_tested(search: Search[Any], *, is_skip: bool) -> str:
-    """The commit that the user has been testing by hand."""
-    if search.notes.get("no_checkout"):
-        return resolve("BISECT_HEAD")
-    return commit_under_test(Repository(), is_skip=is_skip)
 
 
 def check_out_next(search: Search[Any]) -> None:
@@ -105,25 +96,18 @@ def check_out_next(search: Search[Any]) -> None:
 def reset(args: argparse.Namespace) -> int:
     if len(args.words) > 1:
         raise ValueError("reset takes at most one commit")
-    destination = _destination(args.words[0]) if args.words else None
     runs = [path for path in run_journals() if not is_in_use(path)]
     if not (runs or stored_file(BY_HAND) or stored_file(WAITING)):
         inform("no search is under way here")
-    if not _end_search_by_hand(destination):
-        return _NOT_PUT_BACK
+    end_search_by_hand(_destination(args.words[0]) if args.words else None)
     retired = list(map(retire, runs))
     if retired:
         inform(f"the last run is no longer resumed; its journal is {retired[0]}")
     return 0
 
 
-def end_or_raise() -> None:
-    if not _end_search_by_hand(None):
-        raise ValueError("the last search is still checked out")
-
-
-def _end_search_by_hand(destination: str | None) -> bool:
-    """Puts the branch back too. If it cannot, it says why and returns False."""
+def end_search_by_hand(destination: str | None = None) -> None:
+    """Puts the branch back too, or goes to `destination`. Raises ValueError if it cannot."""
     repository = Repository()
     recover(repository)
     journal = stored_file(BY_HAND)
@@ -131,13 +115,12 @@ def _end_search_by_hand(destination: str | None) -> bool:
         raise ValueError("the search is in use by a run; let that end first")
     with uninterrupted():
         if not end_by_hand(repository, destination):
-            return False
+            raise ValueError("the last search is still checked out")
     (repository.records / WAITING).unlink(missing_ok=True)
     if journal and not repository.is_bisecting():
         set_bisect_head(repository, None)
     if journal:
         inform(f"the search has ended; its journal is {retire(journal)}, until the next one ends")
-    return True
 
 
 def _destination(revision: str) -> str:
@@ -149,13 +132,6 @@ def _destination(revision: str) -> str:
     bound = search.result.first_fail or search.result.first_pass
     is_late = revision.endswith(f"bisect/{Terms.of_search(search).new}")
     return bound if is_late and bound else revision
-
-
-def _is_git_bisecting() -> bool:
-    try:
-        return Repository().is_bisecting()
-    except GitError:
-        return False
 
 
 @contextmanager

@@ -2,19 +2,20 @@
 
 import argparse
 import logging
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
+from costsearch._core import show
 from costsearch._run import CANDIDATE_VARIABLE, ON_TIMEOUT, WORKER_VARIABLE
 from costsearch._search import log
 from costsearch._solvers import OBJECTIVES
 from costsearch.cli import _values
 from costsearch.cli._console import inform, note, quiet
 from costsearch.cli._file_options import add_file_options, price_option
-from costsearch.cli.bisect import _by_hand, _current, _replay, _run
+from costsearch.cli.bisect import _by_hand, _current, _run, _start
 from costsearch.cli.bisect._ranges import read_range
-from costsearch.cli.bisect._terms import ACTIONS
 from costsearch.cli.bisect._words import ActionParser, RunParser, StartParser
 
 _Action = Callable[[argparse.Namespace], int]
@@ -60,10 +61,10 @@ def add_parser(commands: Any) -> None:
         "bisect",
         help="find the first candidate that fails, at the least cost",
         epilog=_HELP,
-        respell=_with_term_as_option,
+        respell=lambda words: _with_term_as_option(words, actions.choices),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    actions = parser.add_subparsers(
+    actions: Any = parser.add_subparsers(
         title="actions", metavar="ACTION", required=True, parser_class=_make_parser
     )
     _add_run(actions)
@@ -72,19 +73,19 @@ def add_parser(commands: Any) -> None:
 
     usage = "[BAD [GOOD ...] | GOOD..BAD | FILE | --range FIRST:[LAST][:STEP]] [options] [-- PATH ...]"
     summary = "begin a search by hand, or change a journal's setup"
-    start = _add_action(actions, "start", _by_hand.start, summary, usage=usage, kind=StartParser)
-    _add_start_options(start)
-    parser.set_defaults(parse_start=start.parse_start)
+    start = _add_action(actions, "start", _start.start, summary, usage=usage, kind=StartParser)
+    _add_start_options(start, actions.choices)
+    parser.set_defaults(parse_start=start.parse_words)
 
 
-def _with_term_as_option(words: list[str]) -> list[str]:
+def _with_term_as_option(words: list[str], actions: Collection[str]) -> list[str]:
     """A term of the user's, as `start --term-new=fixed` makes one, is an action too.
 
     Every verdict is one function's work, so the term may be passed to any of their parsers.
     """
     if words == ["help"]:
         return ["--help"]
-    if words and not words[0].startswith("-") and words[0] not in ACTIONS and _by_hand.is_term(words[0]):
+    if words and not words[0].startswith("-") and words[0] not in actions and _by_hand.is_term(words[0]):
         return ["new", f"--as={words[0]}", *words[1:]]
     return words
 
@@ -109,7 +110,7 @@ def _add_action(actions: Any, name: str, action: _Action, summary: str, **option
     if name not in ("next", "ask", "reset", "terms", "visualize"):
         parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("-q", "--quiet", action="store_true", help="only the answer, warnings and errors")
-    parser.set_defaults(run=partial(_act, action), takes_words=usage is not None, stdin_is_read=False)
+    parser.set_defaults(run=partial(_act, action), file=None)
     return parser
 
 
@@ -164,10 +165,10 @@ def _add_other_actions(actions: Any) -> None:
     add("cancel", _by_hand.cancel, "give up a probe that is in flight", usage="[options] [--] CANDIDATE")
     add("undo", _by_hand.undo, "take back the last verdict")
     add("log", _by_hand.log, "list the verdicts so far, in the form that replay reads")
-    replay = add("replay", _replay.replay, "make the verdicts those of a log, ours or git's")
+    replay = add("replay", _start.replay, "make the verdicts those of a log, ours or git's")
     replay.add_argument("log", metavar="FILE", help="the log (- for stdin)")
-    take_over = add("take-over", _replay.take_over, "go on with the 'git bisect' that is under way")
-    _add_start_options(take_over)
+    take_over = add("take-over", _start.take_over, "go on with the 'git bisect' that is under way")
+    _add_start_options(take_over, actions.choices)
     _add_plot_option(add("status", _by_hand.status, "show what is known").add_argument)
     add(
         "visualize",
@@ -187,12 +188,21 @@ def _add_other_actions(actions: Any) -> None:
     )
 
 
-def _add_start_options(parser: argparse.ArgumentParser) -> None:
+def _add_start_options(parser: argparse.ArgumentParser, actions: Collection[str]) -> None:
     add = parser.add_argument_group("as in git bisect").add_argument
     add("--no-checkout", action="store_true", help="only point BISECT_HEAD at the commit to test")
-    add("--term-old", "--term-good", metavar="WORD", help="your word for a commit before the change")
-    add("--term-new", "--term-bad", metavar="WORD", help="your word for a commit that has it")
+    for side, verdict, meaning in (("old", "good", "before the change"), ("new", "bad", "that has it")):
+        read = partial(_read_term, actions, (side, verdict))
+        summary = f"your word for a commit {meaning}"
+        add(f"--term-{side}", f"--term-{verdict}", type=read, metavar="WORD", help=summary)
     _add_search_options(parser)
+    parser.set_defaults(setup=None)
+
+
+def _read_term(actions: Collection[str], synonyms: Collection[str], word: str) -> str:
+    if (word in actions and word not in synonyms) or not re.fullmatch(r"\w[\w.+-]*", word):
+        raise argparse.ArgumentTypeError(f"expected a word with no other meaning here, not {show(word)}")
+    return word
 
 
 def _add_search_options(parser: argparse.ArgumentParser) -> None:

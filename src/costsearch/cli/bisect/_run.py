@@ -1,19 +1,18 @@
 """costsearch bisect run: makes a `Search` and a `Command`, runs the one with the other, and reports."""
 
 import argparse
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from costsearch._core.stderr import nobody_listens
-from costsearch._git import Repository, set_bisect_head
-from costsearch._run import CANDIDATE_VARIABLE, SIGNALLED, Command, compares_readings, is_last_command
-from costsearch._search import Commits, Event, Interrupted, NoVerdict, Search, is_finished, space_of
+from costsearch._git import Repository, is_in_use, new_run_journal, run_journals, set_bisect_head
+from costsearch._run import CANDIDATE_VARIABLE, SIGNALLED, Command, is_last_command
+from costsearch._search import Event, Interrupted, NoVerdict, Search, is_finished, space_of
 from costsearch.cli._console import PIPE_CLOSED, note
 from costsearch.cli._errors import describe_error
-from costsearch.cli.bisect import _current
-from costsearch.cli.bisect._current import SearchFile
-from costsearch.cli.bisect._setup import Arguments, read_arguments, reopen
-from costsearch.cli.bisect._sources import names_candidates, no_candidates
+from costsearch.cli.bisect._current import check_out_next, find_journal
+from costsearch.cli.bisect._setup import Setup, names_candidates
 from costsearch.cli.bisect.reporting import Commentary, Plot, Report, duration
 
 _STOPPED = 6
@@ -23,52 +22,42 @@ _EXIT_STATUSES = {"found": 0, "all_pass": 3, "all_fail": 4, "ambiguous": 5, "con
 def run(args: argparse.Namespace) -> int:
     if not args.words:
         raise ValueError("give the command to run after the options, such as: -- ./try.sh {}")
-    stored = _search_named(args)
-    notes = reopen(stored.journal).notes if stored and not names_candidates(args) else {}
-    command = _read_command(args, notes, is_by_hand=bool(stored and stored.is_by_hand))
-    arguments = read_arguments(args, stored and stored.journal, has_readings=compares_readings(command))
-    if stored is None and args.git:
-        fresh = arguments.open(None)
-        stored = _current.journal_for_run(
-            _question(fresh)[0], partial(_goes_on_with, fresh, command, args.confirm)
-        )
-    search = arguments.open(stored and stored.journal)
+    journal, is_by_hand = (args.journal, False) if names_candidates(args) else find_journal(args.journal)
+    has_limit = args.fail_above is not None or args.fail_below is not None
+    setup = Setup(args, journal, has_readings=args.metric is not None and not has_limit)
+    command = _read_command(args, setup.notes, is_by_hand)
+    if journal is None and args.git:
+        journal = _journal_for(setup.open(None), command, args.confirm)
+    search = setup.open(journal)
     plot = Plot(args.plot, search) if args.plot else None
     _check_candidate_is_passed(args, search)
     commentary = Commentary(search, args.jobs, confirms=args.confirm)
 
     stop: BaseException | None = None
     try:
-        watch = partial(_watch, search, arguments, commentary)
-        search.run(
-            command, jobs=args.jobs, confirm=args.confirm, time_limit=arguments.time_limit, watch=watch
-        )
+        watch = partial(_watch, search, setup, commentary)
+        search.run(command, jobs=args.jobs, confirm=args.confirm, time_limit=setup.time_limit, watch=watch)
     except (NoVerdict, Interrupted) as error:
         stop = error
-    if stored and stored.is_by_hand and not isinstance(stop, Interrupted):
-        _go_on_by_hand(search)
+    if is_by_hand and not isinstance(stop, Interrupted):
+        try:
+            check_out_next(search)
+        except ValueError as error:
+            note(f"warning: {error}")
 
-    report = Report(search, commentary.last_lines, has_run=True)
-    reason = _why_stopped(search, arguments, stop, args.confirm)
-    if reason:
-        _say_it_stopped(search, reason, has_journal=stored is not None)
+    report = Report(search, commentary.last_lines)
+    reason = None
+    if not is_finished(search, confirm=args.confirm):
+        reason = _why_stopped(stop, setup.time_limit, report)
+        unanswered = f" with no verdict on {report.names(search.running)}" if search.running else ""
+        note(f"stopped{unanswered}: {reason}; {_how_to_resume(search, journal)}")
     report.show(as_json=args.json, stopped=reason)
     if plot:
         plot.write()
     return _stopped_status(stop) if reason else _EXIT_STATUSES[search.result.status]
 
 
-def _search_named(args: argparse.Namespace) -> SearchFile | None:
-    """Returns the search to go on with: that in --journal, or the current one if no candidates are named."""
-    if names_candidates(args) and args.journal is None:
-        return None
-    stored = _current.find_if_any(args.journal)
-    if stored is None:
-        raise no_candidates()
-    return stored
-
-
-def _read_command(args: argparse.Namespace, notes: dict[str, Any], *, is_by_hand: bool) -> Command:
+def _read_command(args: argparse.Namespace, notes: dict[str, Any], is_by_hand: bool) -> Command:
     checkout: Any = "current" if is_by_hand else "auto"
     if args.worktree:
         checkout = "worktree"
@@ -85,11 +74,33 @@ def _read_command(args: argparse.Namespace, notes: dict[str, Any], *, is_by_hand
         fail_above=args.fail_above,
         fail_below=args.fail_below,
         checkout=checkout,
-        submodules=not notes.get("no_submodules") if args.submodules is None else args.submodules,
+        submodules=not notes.get("no_submodules"),
         keep=args.keep,
         directory=".",
         quiet=args.quiet,
     )
+
+
+def _journal_for(fresh: Search[Any], command: Command, confirm: bool) -> str | None:
+    """For a `run --git` that names none: that of an unfinished run of the same search, or else a new one."""
+    question = _question(fresh)
+    for path in run_journals():
+        with suppress(ValueError), path.open("rb") as file:
+            if question[0].encode() not in file.readline() or is_in_use(path):
+                continue  # which spares reading the history of another range
+            earlier: Search[Any] = Search.open(path)
+            is_same = _question(earlier) == question and is_last_command(command, earlier)
+            if is_same and not is_finished(earlier, confirm=confirm):
+                return str(path)
+    new = new_run_journal()
+    return str(new) if new else None
+
+
+def _question(search: Search[Any]) -> list[Any]:
+    """What a search of commits asks. Its new end comes first."""
+    commits: Any = search.problem
+    settings = [search.settings[name] for name in ("find", "good", "bad")]
+    return [commits.new, commits.old, commits.first_parent, *settings]
 
 
 def _check_candidate_is_passed(args: argparse.Namespace, search: Search[Any]) -> None:
@@ -100,26 +111,13 @@ def _check_candidate_is_passed(args: argparse.Namespace, search: Search[Any]) ->
         raise ValueError(
             "BISECT_HEAD names one commit at a time, so with -j or --metric, give the command {}"
         )
-    if not uses_bisect_head and (args.no_checkout or not isinstance(search.problem, Commits)):
+    if not uses_bisect_head and (args.no_checkout or not space_of(search.problem).repo):
         note(f"no argument has {{}}, so the command must read the candidate from ${CANDIDATE_VARIABLE}")
 
 
-def _goes_on_with(fresh: Search[Any], command: Command, confirm: bool, earlier: Search[Any]) -> bool:
-    """Whether an earlier run was the same search, and is unfinished."""
-    is_same = _question(fresh) == _question(earlier) and is_last_command(command, earlier)
-    return is_same and not is_finished(earlier, confirm=confirm)
-
-
-def _question(search: Search[Any]) -> list[Any]:
-    """What a search of commits asks. Its new end comes first."""
-    commits: Any = search.problem
-    settings = [search.settings[name] for name in ("find", "good", "bad")]
-    return [commits.new, commits.old, commits.first_parent, *settings]
-
-
-def _watch(search: Search[Any], arguments: Arguments, commentary: Commentary, event: Event) -> None:
+def _watch(search: Search[Any], setup: Setup, commentary: Commentary, event: Event) -> None:
     if event.kind == "begin":  # nothing is written until the run is sure to start
-        arguments.save(search)
+        setup.save(search)
     commentary.show(event)
     if event.kind in ("probe", "rerun") and search.notes.get("no_checkout"):
         set_bisect_head(Repository(), event.candidate)
@@ -127,35 +125,20 @@ def _watch(search: Search[Any], arguments: Arguments, commentary: Commentary, ev
         raise NoVerdict("standard error is closed")
 
 
-def _go_on_by_hand(search: Search[Any]) -> None:
-    try:
-        _current.check_out_next(search)
-    except ValueError as error:
-        note(f"warning: {error}")
-
-
-def _why_stopped(
-    search: Search[Any], arguments: Arguments, stop: BaseException | None, confirm: bool
-) -> str | None:
-    """None if the search has come to its end."""
-    if is_finished(search, confirm=confirm):
-        return None
+def _why_stopped(stop: BaseException | None, time_limit: float | None, report: Report) -> str:
     if stop is not None:
         return describe_error(stop)
-    if arguments.time_limit is not None:
-        return f"no more probes fit in the --budget of {duration(arguments.time_limit)}"
-    return Report(search).budget_spent()
+    if time_limit is not None:
+        return f"no more probes fit in the --budget of {duration(time_limit)}"
+    return report.budget_spent()
 
 
-def _say_it_stopped(search: Search[Any], reason: str, *, has_journal: bool) -> None:
-    unanswered = f" with no verdict on {Report(search).names(search.running)}" if search.running else ""
-    if not has_journal:
-        resume = "with --journal, a search can be resumed"
-    elif search.running and space_of(search.problem).max_fails:
-        resume = "it may have been a fail, so 'tell' its verdict, and then run again"
-    else:
-        resume = "run again to resume"
-    note(f"stopped{unanswered}: {reason}; {resume}")
+def _how_to_resume(search: Search[Any], journal: str | None) -> str:
+    if journal is None:
+        return "with --journal, a search can be resumed"
+    if search.running and space_of(search.problem).max_fails:
+        return "it may have been a fail, so 'tell' its verdict, and then run again"
+    return "run again to resume"
 
 
 def _stopped_status(stop: BaseException | None) -> int:

@@ -1,179 +1,238 @@
 """Sets a search up from the options of `start` and `run`. Nothing is written until it is saved."""
 
 import argparse
-import os
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from costsearch._costfile import Cheap, Price, check_units
-from costsearch._search import (
-    Commits,
-    Flaky,
-    Metric,
-    Scale,
-    Search,
-    Searchable,
-    Sizes,
-    arguments_of,
-    space_of,
-    with_priors,
-)
-from costsearch.cli._files import load_list, stated_prices, value_of
-from costsearch.cli.bisect import _sources
-from costsearch.cli.bisect._sources import Source
-from costsearch.cli.bisect._terms import read_terms
+from costsearch._core import Bisection, show
+from costsearch._costfile import OWN_SIZE, Cheap, Finder, Price, check_units
+from costsearch._search import Flaky, Metric, Scale, Search, arguments_of, space_of, touching_of, with_priors
+from costsearch.cli._console import note
+from costsearch.cli._files import load_cheap, load_file, load_list, stated_prices, value_of
+from costsearch.cli.bisect._sources import commits_of, numbers_of
 
-_DEFAULTS = {"objective": "expected", "find": "first_fail"}
 # These make the candidates, so a search that goes on from its journal has them already.
 _ONLY_WITH_CANDIDATES = ("reverse", "first_parent", "precision", "max_fails")
+_ONLY_WITH_GIT = ("first_parent", "path", "submodules", "keep", "worktree", "no_checkout")
 
 
-class Arguments(NamedTuple):
-    problem: Searchable
-    settings: dict[str, Any]  # the other arguments of `Search`
-    notes: dict[str, Any]  # what later commands need to know besides
-    time_limit: float | None  # a --budget that counts the clock
+def names_candidates(args: argparse.Namespace) -> bool:
+    return (args.file, args.range, args.git) != (None, None, None)
+
+
+def own_terms(args: argparse.Namespace) -> list[str] | None:
+    """Those of --term-old and --term-new, if either is given."""
+    if args.term_old is None and args.term_new is None:
+        return None
+    if args.term_old == args.term_new:
+        raise ValueError("--term-old and --term-new must differ")
+    return [args.term_old or "good", args.term_new or "bad"]
+
+
+class Setup:
+    """With no candidates named, it goes on with the journal's search, and changes only what is given.
+
+    Attributes:
+        notes: What later commands need to know, besides the arguments of `Search`.
+        time_limit: A --budget that counts the clock.
+    """
+
+    def __init__(self, args: argparse.Namespace, journal: str | None, *, has_readings: bool = False) -> None:
+        self._args = args
+        self._problem: Any = None
+        self._settings: dict[str, Any] = {"find": "first_fail", "untestable": (), "cheap": None, "places": 0}
+        self.notes: dict[str, Any] = {"seconds": False}
+        self.time_limit: float | None = None
+
+        if journal is None or names_candidates(args):
+            earlier = self._read_candidates(journal)
+        else:
+            earlier = self._go_on_with(journal)
+        self._check_options_fit()
+        self._read_hunches()
+        if args.git or args.range or (self._gives_prices and not args.file):
+            self._read_prices()
+        self._read_settings()
+        self._read_noise(earlier.settings if earlier else {}, has_readings)
+        self._read_budget()
+        if self._gains_by_measuring():
+            self._settings["cheap"] = Cheap()
+            self.notes["seconds"] = True
 
     def open(self, journal: str | None) -> Search[Any]:
-        return Search(self.problem, journal=journal, **self.settings)
+        return Search(self._problem, journal=journal, **self._settings)
 
     def save(self, search: Search[Any]) -> None:
         search.save(**{name: note for name, note in self.notes.items() if note or name in search.notes})
 
-
-def reopen(journal: str) -> Search[Any]:
-    """The search in a journal, as it was last set up."""
-    if not os.path.exists(journal) or (os.path.isfile(journal) and not os.path.getsize(journal)):
-        raise ValueError(f"there is no search in {journal!r}; begin one with 'costsearch bisect start'")
-    return Search.open(journal)
-
-
-def read_arguments(args: argparse.Namespace, journal: str | None, *, has_readings: bool = False) -> Arguments:
-    """With no candidates named, it goes on with the journal's search, and changes only what is given."""
-    if _sources.names_candidates(args) or journal is None:
-        earlier = _search_in(journal)
-        source = _sources.read_source(args, earlier.problem if earlier else None)
-        kept: dict[str, Any] = dict(_DEFAULTS)
-    else:
-        earlier = reopen(journal)
-        source = _changed_source(earlier, args)
-        kept = arguments_of(earlier)
-
-    settings = kept | _given_settings(args, source, kept)
-    settings |= _noise_settings(args, earlier.settings if earlier else {}, has_readings)
-    time_limit = _time_limit(args, source)
-    if args.budget and time_limit is None:
-        settings["budget"] = args.budget.value
-    if _gains_by_measuring(args, source, settings):
-        source = source._replace(cheap=Cheap(), is_in_seconds=True)
-    settings |= {"cheap": source.cheap, "places": source.scale.places}
-    return Arguments(source.problem, settings, _notes(args, source), time_limit)
-
-
-def _search_in(journal: str | None) -> Search[Any] | None:
-    if journal:
+    def _read_candidates(self, journal: str | None) -> Search[Any] | None:
+        """Returns the search that the journal holds already, if any."""
+        args = self._args
+        if [args.file, args.range, args.git].count(None) != 2:
+            raise ValueError(
+                "give the candidates once, before the command: as --git OLD..NEW, as --range FIRST:LAST, "
+                "or as FILE (- for stdin) with -- after it"
+            )
+        earlier: Search[Any] | None = None
         with suppress(ValueError):  # it is new, or the search itself will refuse it
-            return Search.open(journal, cost=1, fail_cost=1)
-    return None
+            earlier = Search.open(journal, cost=1, fail_cost=1) if journal else None
+        if args.git:
+            self._problem = commits_of(args, earlier and earlier.problem)
+        elif args.range:
+            self._problem = numbers_of(args)
+            self._settings["places"] = args.range.scale.places
+            self.notes["units"] = args.range.has_units
+        else:
+            self._read_file()
+        return earlier
 
+    def _read_file(self) -> None:
+        args = self._args
+        sheet = load_file(args.file, args, bare_numbers_are_costs=False, default_cost=1)
+        if args.reverse:
+            sheet = sheet.reversed()
+        assert sheet.cost is not None
+        self._problem = Bisection(
+            sheet.candidates,
+            sheet.cost,
+            fail_cost=sheet.fail_cost,
+            weights=sheet.weights,
+            max_fails=args.max_fails,
+        )
+        self._settings["cheap"] = sheet.cheap
+        self.notes["seconds"] = sheet.is_in_seconds or bool(sheet.cheap and sheet.cheap.is_measured)
 
-def _changed_source(stored: Search[Any], args: argparse.Namespace) -> Source:
-    problem = stored.problem
-    scale = Scale(stored.settings["places"])
-    for name in _ONLY_WITH_CANDIDATES:
-        if getattr(args, name):
-            raise ValueError(f"--{name.replace('_', '-')} goes with the candidates, so name them again")
-    _sources.check_options_fit(args, is_git=isinstance(problem, Commits), is_range=isinstance(problem, Sizes))
-    if isinstance(problem, Sizes):
-        problem = _sources.with_start(problem, scale, args.start)
-    if isinstance(problem, Commits) and args.path:
-        problem = with_priors(problem, problem.weights, args.path)
-        _sources.warn_if_paths_are_untouched(problem)
+    def _go_on_with(self, journal: str) -> Search[Any]:
+        args = self._args
+        earlier: Search[Any] = Search.open(journal)
+        self._problem = earlier.problem
+        self._settings = arguments_of(earlier)
+        self.notes |= earlier.notes
+        for name in _ONLY_WITH_CANDIDATES:
+            if getattr(args, name):
+                raise ValueError(f"--{name.replace('_', '-')} goes with the candidates, so name them again")
+        if self._gives_prices:
+            if not self._is_range and not space_of(self._problem).repo:
+                raise ValueError("new prices go with the file of candidates, so name it again")
+            if args.cost is None and stated_prices(args):
+                raise ValueError("new prices replace all of the old ones, so give --cost too")
+        return earlier
 
-    if args.cost is None and args.fail_cost is None and not args.cheap:
-        return Source(problem, scale, stored.settings["cheap"], bool(stored.notes.get("seconds")))
-    if not isinstance(problem, Commits) and not isinstance(problem.candidates, range):
-        raise ValueError("new prices go with the file of candidates, so name it again")
-    if args.cost is None and stated_prices(args):
-        raise ValueError("new prices replace all of the old ones, so give --cost too")
-    return _sources.priced(problem, scale, args)
+    def _check_options_fit(self) -> None:
+        args = self._args
+        space = space_of(self._problem)
+        for name in _ONLY_WITH_GIT:
+            if getattr(args, name, None) and not space.repo:
+                raise ValueError(f"--{name.replace('_', '-')} needs --git")
+        if space.is_listed and (args.precision or args.start is not None):
+            raise ValueError(f"--{'precision' if args.precision else 'start'} needs --range")
+        if args.cost == OWN_SIZE and not self._is_range:
+            raise ValueError(f"--cost {OWN_SIZE} needs --range")
+        if args.max_fails and not space.max_fails:
+            raise ValueError(
+                "--max-fails needs a --range with an end and no --precision or --start, or a file"
+            )
 
+    def _read_hunches(self) -> None:
+        args = self._args
+        if args.start is not None:
+            self._problem = replace(self._problem, start=self._finder().require("--start", args.start))
+        if args.path:
+            self._problem = with_priors(self._problem, self._problem.weights, args.path)
+            if not touching_of(self._problem):
+                paths = ", ".join(map(show, args.path))
+                note(f"warning: no commit of the range changes {paths}, so --path makes no difference")
 
-def _given_settings(args: argparse.Namespace, source: Source, kept: dict[str, Any]) -> dict[str, Any]:
-    find = args.find.replace("-", "_") if args.find else kept["find"]
-    untestable = list(kept.get("untestable", ()))
-    for path in args.skip:
-        untestable += load_list("--skip", path, space_of(source.problem).finder(source.scale), args)
-    given = {
-        "objective": args.objective,
-        "find": find,
-        "good": _stated_end("good", args.good, source, is_early=find == "first_fail"),
-        "bad": _stated_end("bad", args.bad, source, is_early=find == "first_pass"),
-        "check_ends": args.check_ends,
-        "untestable": list(dict.fromkeys(untestable)),
-    }
-    return {name: value for name, value in given.items() if value is not None}
+    def _read_prices(self) -> None:
+        """Of commits or numbers. A file's are read with it."""
+        args = self._args
+        space = space_of(self._problem)
+        cheap = load_cheap(self._finder(), args)
+        usual: Any = OWN_SIZE if args.cost == OWN_SIZE else value_of(args.cost, 1)
+        fail_cost = value_of(args.fail_cost)
+        self.notes["seconds"] = any(price.is_duration for price in stated_prices(args))
+        if args.cheap and not cheap.is_priced:
+            self._settings["cheap"] = cheap
+            self.notes["seconds"] = True
+        elif args.cheap or (usual == OWN_SIZE and self._settings["places"]):
+            self._settings["cheap"] = replace(cheap, usual=usual, fail_cost=fail_cost)
+        else:
+            own_size = space.labels if space.is_listed else int
+            self._problem = space.repriced(own_size if usual == OWN_SIZE else usual, fail_cost)
+            self._settings["cheap"] = None
 
+    def _read_settings(self) -> None:
+        args = self._args
+        find = args.find.replace("-", "_") if args.find else self._settings["find"]
+        given = {
+            "objective": args.objective,
+            "find": find,
+            "good": self._stated_end("good", args.good, is_early=find == "first_fail"),
+            "bad": self._stated_end("bad", args.bad, is_early=find == "first_pass"),
+            "check_ends": args.check_ends,
+        }
+        self._settings |= {name: value for name, value in given.items() if value is not None}
+        for path in args.skip:
+            self._settings["untestable"] += tuple(load_list("--skip", path, self._finder()))
+        if args.submodules is not None:
+            self.notes["no_submodules"] = not args.submodules
+        if terms := own_terms(args):
+            self.notes["terms"] = terms
 
-def _stated_end(role: str, texts: list[str], source: Source, *, is_early: bool) -> Any:
-    """All of them hold. On a line, the one that is nearest to the change implies the others."""
-    finder = space_of(source.problem).finder(source.scale)
-    ends = [finder.require(role, text) for text in texts]
-    if len(ends) <= 1:
-        return ends[0] if ends else None
-    if isinstance(source.problem, Commits):
-        return ends
-    nearest = max if is_early else min
-    return nearest(ends, key=finder.candidates.index)
+    def _stated_end(self, role: str, texts: list[str], *, is_early: bool) -> Any:
+        """All of them hold. On a line, the one that is nearest to the change implies the others."""
+        finder = self._finder()
+        ends = [finder.require(role, text) for text in texts]
+        if space_of(self._problem).repo:
+            return ends or None
+        nearest = max if is_early else min
+        return nearest(ends, key=finder.candidates.index, default=None)
 
+    def _read_noise(self, earlier: dict[str, Any], has_readings: bool) -> None:
+        """What is left out stays as the journal has it, so that resuming never lowers the confidence."""
+        args = self._args
+        options = {"confidence": args.confidence, "repeat_cost": value_of(args.repeat_cost)}
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        has_metric = has_readings or earlier.get("metric")
+        if args.flaky or earlier.get("flaky") or (given and not has_metric):
+            self._settings["flaky"] = replace(earlier.get("flaky") or Flaky(), **given)
+        if has_metric:
+            self._settings["metric"] = replace(earlier.get("metric") or Metric(), **given)
 
-def _noise_settings(args: argparse.Namespace, earlier: dict[str, Any], has_readings: bool) -> dict[str, Any]:
-    """What is left out stays as the journal has it, so that resuming never lowers the confidence."""
-    options = {"confidence": args.confidence, "repeat_cost": value_of(args.repeat_cost)}
-    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    has_metric = has_readings or earlier.get("metric")
-    settings: dict[str, Any] = {}
-    if args.flaky or earlier.get("flaky") or (given and not has_metric):
-        settings["flaky"] = replace(earlier.get("flaky") or Flaky(), **given)
-    if has_metric:
-        settings["metric"] = replace(earlier.get("metric") or Metric(), **given)
-    return settings
+    def _read_budget(self) -> None:
+        """With no prices, a --budget that is a duration counts the clock. Any other is a price."""
+        budget: Price | None = self._args.budget
+        if budget is None:
+            return
+        stated = stated_prices(self._args)
+        if budget.is_duration and not self._has_prices() and not stated:
+            self.time_limit = budget.value
+            return
+        if names_candidates(self._args) or stated:
+            price = Price(1, self.notes["seconds"], "the cost of a probe")
+            check_units([price, *stated, budget._replace(source=f"--budget {budget.source}")])
+        self._settings["budget"] = budget.value
 
+    def _gains_by_measuring(self) -> bool:
+        """Where candidates are built and then run many times, a plan should know what each step takes."""
+        noise = self._settings.get("flaky") or self._settings.get("metric")
+        if not noise or not self._args.setup or self._settings["cheap"]:
+            return False
+        return not self._has_prices() and noise.repeat_cost is None and self._settings.get("budget") is None
 
-def _has_prices(source: Source) -> bool:
-    if source.cheap:
-        return not source.cheap.is_measured
-    return source.is_in_seconds or space_of(source.problem).has_prices
+    def _has_prices(self) -> bool:
+        if cheap := self._settings["cheap"]:
+            return not cheap.is_measured
+        return self.notes["seconds"] or space_of(self._problem).has_prices
 
+    @property
+    def _gives_prices(self) -> bool:
+        return bool(self._args.cost or self._args.fail_cost or self._args.cheap)
 
-def _time_limit(args: argparse.Namespace, source: Source) -> float | None:
-    """With no prices, a --budget that is a duration counts the clock. Any other is in the prices' unit."""
-    budget: Price | None = args.budget
-    if budget is None:
-        return None
-    if budget.is_duration and not _has_prices(source) and not stated_prices(args):
-        return budget.value
-    if _sources.names_candidates(args) or stated_prices(args):
-        price = Price(1, source.is_in_seconds, "the cost of a probe")
-        check_units([price, *stated_prices(args), budget._replace(source=f"--budget {budget.source}")])
-    return None
+    @property
+    def _is_range(self) -> bool:
+        return isinstance(self._problem.candidates, range)
 
-
-def _gains_by_measuring(args: argparse.Namespace, source: Source, settings: dict[str, Any]) -> bool:
-    """Where candidates are built and then run many times, a plan should know what each step takes."""
-    noise = settings.get("flaky") or settings.get("metric")
-    if not noise or not getattr(args, "setup", None) or source.cheap:
-        return False
-    return not _has_prices(source) and noise.repeat_cost is None and settings.get("budget") is None
-
-
-def _notes(args: argparse.Namespace, source: Source) -> dict[str, Any]:
-    notes: dict[str, Any] = {"seconds": source.is_in_seconds}
-    if args.range:
-        notes["units"] = args.range.has_units
-    if args.submodules is not None:
-        notes["no_submodules"] = not args.submodules
-    if terms := read_terms(args):
-        notes["terms"] = terms
-    return notes
+    def _finder(self) -> Finder[Any]:
+        return space_of(self._problem).finder(Scale(self._settings["places"]))

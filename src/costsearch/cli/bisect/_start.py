@@ -1,17 +1,32 @@
-"""Begins a search by hand, at once or when both of its ends have been named."""
+"""Begins a search by hand: at once, when both of its ends have been named, or from a log."""
 
 import argparse
 import json
+import os
 from collections.abc import Sequence
 from contextlib import chdir
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from costsearch._git import BY_HAND, WAITING, Mark, Repository, begin_by_hand, resolve, stored_file
-from costsearch._search import Search, space_of
+from costsearch._git import (
+    BY_HAND,
+    WAITING,
+    Log,
+    Mark,
+    Repository,
+    begin_by_hand,
+    end_git_bisect,
+    read_log,
+    resolve,
+    stored_file,
+)
+from costsearch._search import Search, Terms, follow, record, space_of
+from costsearch.cli._console import inform
+from costsearch.cli._files import load_text
 from costsearch.cli.bisect import _current
-from costsearch.cli.bisect._setup import Arguments, read_arguments, reopen
-from costsearch.cli.bisect._terms import terms_of_options
+from costsearch.cli.bisect._current import Opened
+from costsearch.cli.bisect._setup import Setup, names_candidates, own_terms
+from costsearch.cli.bisect._words import marks_of_revisions
+from costsearch.cli.bisect.reporting import Commentary
 
 _WAITING_VERSION = 1
 
@@ -24,8 +39,9 @@ class Waiting(NamedTuple):
     marks: list[Mark]
 
     @classmethod
-    def load(cls) -> "Waiting | None":
-        path = stored_file(WAITING)
+    def load(cls, journal: str | None) -> "Waiting | None":
+        """The repository's, if there is one. An action on a `journal` has nothing to do with it."""
+        path = stored_file(WAITING) if journal is None else None
         if path is None:
             return None
         try:
@@ -45,98 +61,179 @@ class Waiting(NamedTuple):
         draft.write_text(json.dumps({"version": _WAITING_VERSION} | self._asdict()), encoding="ascii")
         draft.replace(path)
 
-
-def marks_of_start(args: argparse.Namespace) -> list[Mark]:
-    """The revisions of `start NEW OLD...`."""
-    return [Mark("old" if place else "new", revision) for place, revision in enumerate(args.revisions)]
-
-
-def take_ends(args: argparse.Namespace, marks: Sequence[Mark]) -> list[Mark] | None:
-    """Sets `args.git` from the first marks, and returns the rest. None if an end is still missing."""
-    terms = terms_of_options(args)
-    olds: list[str] = []
-    new = None
-    rest = []
-    for place, mark in enumerate(marks):
-        reply = terms.reply(mark.word)
-        if reply == "skip" or (olds and new and place >= len(args.revisions)):
-            rest.append(mark)
-        elif reply == terms.early_reply:
-            olds.append(mark.text)
-        else:
-            new = mark.text
-    if not (olds and new):
-        return None
-    args.git = [*olds, new]
-    return rest
+    def show(self, options: argparse.Namespace) -> int:
+        terms = terms_of(options)
+        known = {terms.word(terms.reply(mark.word)) for mark in self.marks}
+        missing = [word for word in (terms.old, terms.new) if word not in known]
+        print(f"waiting for a commit that is {' and one that is '.join(missing)}")
+        return 0
 
 
-def describe_waiting(args: argparse.Namespace, marks: Sequence[Mark]) -> str:
-    terms = terms_of_options(args)
-    known = {terms.word(terms.reply(mark.word)) for mark in marks}
-    missing = [word for word in (terms.old, terms.new) if word not in known]
-    return f"waiting for a commit that is {' and one that is '.join(missing)}"
+def terms_of(options: argparse.Namespace) -> Terms:
+    return Terms.of(own_terms(options), "first_pass" if options.find == "first-pass" else "first_fail")
 
 
-def pinned(marks: Sequence[Mark]) -> list[Mark]:
-    """With hashes, since a name such as HEAD may soon mean another commit."""
-    return [
-        mark._replace(text="..".join(resolve(end or "HEAD") for end in mark.text.split("..")))
-        for mark in marks
-    ]
+def start(args: argparse.Namespace) -> int:
+    if args.journal is not None:
+        return _start_in_journal(args)
+    if args.file or args.range:
+        raise ValueError("with a file or a --range, a journal is required: --journal")
+    _refuse_if_under_way()
+    stated = [Mark("good", text) for text in args.good] + [Mark("bad", text) for text in args.bad]
+    marks = args.marks or stated
+    args.git = args.git or _ends_among(marks, args)
+    if args.git:
+        return _begin(args, []).go_on(as_json=args.json)
+    waiting = Waiting(os.getcwd(), args.typed, _pinned(marks))
+    if stored_file(BY_HAND):
+        _current.end_search_by_hand()
+    waiting.save()
+    return waiting.show(args)
 
 
-def make_room(args: argparse.Namespace) -> None:
-    """Ends a search by hand that has its answer. One that is under way is never overwritten."""
-    waiting = Waiting.load()
+def mark_while_waiting(waiting: Waiting, args: argparse.Namespace) -> int:
+    marks = waiting.marks + _pinned([Mark(args.word, text) for text in args.words or ["HEAD"]])
+    words = waiting.words if waiting.marks else _terms_implied_by(marks) + waiting.words
+    waiting = Waiting(waiting.directory, words, marks)
+    options = args.parse_start(words)
+    options.git = _ends_among(marks, options)
+    if not options.git:
+        waiting.save()
+        return waiting.show(options)
+    with chdir(waiting.directory):  # paths among the options are from where they were typed
+        opened = _begin(options, [mark for mark in marks if mark.word == "skip"])
+    return opened.go_on(as_json=args.json)
+
+
+def replay(args: argparse.Namespace) -> int:
+    log = read_log(load_text(args.log))
+    marks = log.marks
+    if args.journal is None and log.start is not None:
+        options, marks = _start_of(log, args, [])
+        if not _is_current(options):  # if it is, it keeps its prices and other settings
+            return _begin(options, marks).go_on(as_json=args.json)
+    opened = _current.open_search(args.journal)
+    follow(opened.search, marks)
+    return opened.go_on(as_json=args.json)
+
+
+def take_over(args: argparse.Namespace) -> int:
+    repository = Repository()
+    if not repository.is_bisecting():
+        raise ValueError("no 'git bisect' is under way here")
+    text = repository.git.output("bisect", "log").decode(errors="replace")
+    options, marks = _start_of(read_log(text), args, args.typed)
+    _refuse_if_under_way()
+    copy = repository.records / "git-bisect.log"
+    copy.parent.mkdir(exist_ok=True)
+    copy.write_text(text, encoding="utf-8")
+    inform(f"git's log is kept as {copy}")
+    return _begin(options, marks, ends_git_bisect=True).go_on(as_json=args.json)
+
+
+def _start_in_journal(args: argparse.Namespace) -> int:
+    ends = _ends_among(args.marks, args)
+    if args.marks and (names_candidates(args) or not ends):
+        raise ValueError("with --journal, name both ends once: as BAD GOOD, or as --git GOOD..BAD")
+    args.git = args.git or ends
+    setup = _setup_of(args, args.journal)
+    search = setup.open(args.journal)
+    setup.save(search)
+    Commentary(search).show_plan()
+    return Opened(search, is_by_hand=False).go_on(as_json=args.json)
+
+
+def _refuse_if_under_way() -> None:
+    """Only a search that has its answer, or that has had no verdict yet, makes room for another."""
+    waiting = Waiting.load(None)
     journal = stored_file(BY_HAND)
-    if (waiting and waiting.marks) or (journal and reopen(str(journal)).result.status == "searching"):
+    if (waiting and waiting.marks) or (journal and Search.open(journal).result.status == "searching"):
         raise ValueError(
             "a search is under way here; see it with 'costsearch bisect status', "
             "or end it with 'costsearch bisect reset'"
         )
-    if journal:
-        args.revisions = list(map(resolve, args.revisions))
-        args.git = args.git and list(map(resolve, args.git))
-    if waiting or journal:
-        _current.end_or_raise()
 
 
-def arguments_by_hand(args: argparse.Namespace, journal: str | None) -> Arguments:
-    arguments = read_arguments(args, journal)
-    if arguments.time_limit is not None:
+def _ends_among(marks: Sequence[Mark], options: argparse.Namespace) -> list[str] | None:
+    """Every old commit and then the last new one, as --git gives them. None if an end is still missing."""
+    terms = terms_of(options)
+    olds = [text for word, text in marks if terms.reply(word) == terms.reply("old")]
+    news = [text for word, text in marks if terms.reply(word) == terms.reply("new")]
+    return [*olds, news[-1]] if olds and news else None
+
+
+def _terms_implied_by(marks: Sequence[Mark]) -> list[str]:
+    """As in git, a first verdict of `old` or `new` makes those the terms."""
+    if marks and marks[0].word in ("old", "new"):
+        return ["--term-old=old", "--term-new=new"]
+    return []
+
+
+def _pinned(marks: Sequence[Mark]) -> list[Mark]:
+    """With hashes, since a name such as HEAD may soon mean another commit."""
+    return [Mark(word, "..".join(resolve(end or "HEAD") for end in text.split(".."))) for word, text in marks]
+
+
+def _start_of(log: Log, args: argparse.Namespace, more: list[str]) -> tuple[argparse.Namespace, list[Mark]]:
+    """The options of its `start` and `more`, with the ends as hashes; and the verdicts that are no ends."""
+    options = args.parse_start([*_terms_implied_by(log.marks), *more, *(log.start or ())])
+    first = marks_of_revisions(log.ends) or options.marks
+    later = list(log.marks)
+    while not (ends := options.git or _ends_among(first, options)):
+        if not later:
+            raise ValueError("the log does not name both ends yet, so begin with 'costsearch bisect start'")
+        first.append(later.pop(0))
+    options.git = list(map(resolve, ends))
+    return options, [mark for mark in first if mark.word == "skip"] + later
+
+
+def _is_current(options: argparse.Namespace) -> bool:
+    """Whether the current search is of the same range."""
+    journal = None if stored_file(WAITING) else _current.find_journal(None)[0]
+    if journal is None:
+        return False
+    commits: Any = Search.open(journal).problem
+    return ([*commits.old, commits.new], commits.first_parent) == (options.git, options.first_parent)
+
+
+def _setup_of(options: argparse.Namespace, journal: str | None) -> Setup:
+    setup = Setup(options, journal)
+    if setup.time_limit is not None:
         raise ValueError(
             "with no prices, a --budget that is a duration counts the clock, so give it to 'run'"
         )
-    return arguments
+    return setup
 
 
-def begin(args: argparse.Namespace, arguments: Arguments) -> Search[Any]:
-    """Begins the repository's search by hand. Nothing is written unless commits can be checked out here."""
+def _begin(options: argparse.Namespace, marks: Sequence[Mark], *, ends_git_bisect: bool = False) -> Opened:
+    """Begins the repository's search by hand, with these verdicts, in place of any earlier one.
+
+    Nothing is ended unless the verdicts hold together, or written unless commits can be checked out here.
+    """
     repository = Repository()
+    has_earlier = stored_file(BY_HAND)
+    if has_earlier:  # HEAD is that search's, and is about to move
+        options.git = list(map(resolve, options.git))
+    setup = _setup_of(options, None)
+    setup.notes["no_checkout"] = options.no_checkout or repository.top is None
+    trial = setup.open(None)
+    setup.save(trial)
+    record(trial, marks)
+
+    if ends_git_bisect:
+        end_git_bisect(repository)
+    _current.refuse_beside_git_bisect(repository)
+    if has_earlier:
+        _current.end_search_by_hand()
     repository.records.mkdir(exist_ok=True)
-    search = arguments.open(str(repository.records / BY_HAND))
-    has_no_checkout = args.no_checkout or repository.top is None
-    if repository.is_bisecting():
-        raise ValueError(
-            "a 'git bisect' is under way here; 'take-over' goes on with it, and 'git bisect reset' ends it"
-        )
+    search = setup.open(str(repository.records / BY_HAND))
     with _current.uninterrupted():
-        if has_no_checkout:
-            search.save(no_checkout=True)
-        else:
-            begin_by_hand(
-                repository,
-                space_of(search.problem).labels,
-                keep=args.keep,
-                with_submodules=args.submodules is not False,
-            )
-        arguments.save(search)
+        if not setup.notes["no_checkout"]:
+            commits = space_of(search.problem).labels
+            with_submodules = not setup.notes.get("no_submodules")
+            begin_by_hand(repository, commits, keep=options.keep, with_submodules=with_submodules)
+        setup.save(search)
     (repository.records / WAITING).unlink(missing_ok=True)
-    return search
-
-
-def begin_as_typed(waiting: Waiting, args: argparse.Namespace) -> Search[Any]:
-    """Paths among the options of `start` are from where that was typed."""
-    with chdir(Path(waiting.directory)):
-        return begin(args, arguments_by_hand(args, None))
+    record(search, marks)
+    Commentary(search).show_plan()
+    return Opened(search, is_by_hand=True)

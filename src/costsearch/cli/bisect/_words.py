@@ -1,15 +1,13 @@
-"""Parses each action's words, in git's forms and in ours.
-
-Each splits at the first "--" itself, because argparse's treatment of it varies by release.
-"""
+"""Parses each action's words, in git's forms and in ours."""
 
 import argparse
 import os
 import shutil
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
-from costsearch._git import BY_HAND, GitError, resolve, stored_file
+from costsearch._git import BY_HAND, GitError, Mark, resolve, stored_file
 from costsearch.cli import _values
 from costsearch.cli._console import Parser
 
@@ -18,79 +16,49 @@ class ActionParser(Parser):
     """It leaves the words that are no options in `words`, and all of them in `typed`."""
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        parsed = self.parse_words(list(args), namespace)
-        parsed.typed = list(args)
-        return parsed, []
+        return self.parse_words(args), []
 
-    def parse_words(self, words: list[str], namespace: Any) -> argparse.Namespace:
-        before, after = _split_at_dashes(words)
-        parsed, unknown = self._parse_options(before, namespace)
-        parsed.words = [*unknown, *(after or ())]
-        if parsed.words and not parsed.takes_words:
-            self._refuse(parsed.words)
-        return parsed
+    def parse_words(self, typed: Sequence[str]) -> argparse.Namespace:
+        # It splits at the first "--" itself, because argparse's treatment of that varies by release.
+        cut = typed.index("--") if "--" in typed else len(typed)
+        parsed, unknown = super().parse_known_args(typed[:cut], argparse.Namespace(typed=list(typed)))
+        if unwanted := self._sort_words(parsed, unknown, list(typed[cut:])):
+            self.error(f"unrecognized arguments: {' '.join(unwanted)}")
+        result: argparse.Namespace = parsed
+        return result
 
-    def _parse_options(self, words: Sequence[str], namespace: Any) -> tuple[argparse.Namespace, list[str]]:
-        parsed, unknown = super().parse_known_args(words, namespace)
-        return parsed, unknown
-
-    def _refuse(self, words: Sequence[str]) -> None:
-        self.error(f"unrecognized arguments: {' '.join(words)}")
+    def _sort_words(self, parsed: argparse.Namespace, unknown: list[str], rest: list[str]) -> list[str]:
+        """Puts the words into `parsed`, and returns any that have no place there. `rest` begins with "--"."""
+        parsed.words = unknown + rest[1:]
+        return [] if self.usage else parsed.words
 
 
 class RunParser(ActionParser):
     """The first word that is no option begins the command, unless it is a FILE with "--" further on."""
 
-    def parse_words(self, words: list[str], namespace: Any) -> argparse.Namespace:
-        before, after = _split_at_dashes(words)
-        parsed = self._up_to_first_word(before, namespace)
-        parsed.file = None
-        if parsed.words and after is not None and _is_file(parsed.words[0], parsed):
-            file = parsed.words[0]
-            parsed = self._up_to_first_word(parsed.words[1:], parsed)
-            parsed.file = file
-            if parsed.words:
-                self._refuse(parsed.words)
-        if after is not None:
-            parsed.words = [*parsed.words, "--", *after] if parsed.words else after
-        return parsed
-
-    def _up_to_first_word(self, words: Sequence[str], namespace: Any) -> argparse.Namespace:
-        parsed, unknown = self._parse_options(words, namespace)
-        if unknown:
-            self._refuse(unknown)
-        return parsed
+    def _sort_words(self, parsed: argparse.Namespace, unknown: list[str], rest: list[str]) -> list[str]:
+        if parsed.words and rest and _is_file(parsed.words[0], parsed):
+            parsed.file, *options = parsed.words
+            _, more = Parser.parse_known_args(self, options, parsed)
+            unknown += more + parsed.words
+        parsed.words = parsed.words + rest if parsed.words else rest[1:]
+        return unknown
 
 
 class StartParser(ActionParser):
-    """Its words are FILE, OLD..NEW, or git's `NEW OLD... -- PATH...`."""
+    """Its words are FILE, OLD..NEW, or git's `NEW OLD... -- PATH...`, whose revisions become `marks`."""
 
-    def parse_words(self, words: list[str], namespace: Any) -> argparse.Namespace:
-        return self.parse_start(words, (), namespace)
-
-    def parse_start(
-        self, words: Sequence[str], ends: Sequence[str] = (), namespace: Any = None
-    ) -> argparse.Namespace:
-        """`ends` are the hashes that its revisions meant when a log was written."""
-        before, paths = _split_at_dashes(words)
-        parsed, named = self._parse_options(before, namespace)
-        if options := [word for word in named if word.startswith("-") and word != "-"]:
-            self._refuse(options)
-        parsed.file = None
-        parsed.revisions = []
-        if ends:
-            parsed.revisions = list(ends)
-            named = named[len(ends) :]
-        elif len(named) == 1 and parsed.journal and _is_file_of_start(named[0]):
-            parsed.file = named.pop()
-        elif named and ".." in named[0] and not parsed.git and not os.path.exists(named[0]):
-            parsed.git = self._range(named.pop(0))
-        while named and not parsed.git and (paths is not None or not _is_path(named[0])):
-            parsed.revisions.append(named.pop(0))
-        if named and (paths is not None or not _is_path(named[0])):
-            self._refuse(named)
-        parsed.path = [*parsed.path, *named, *(paths or ())]
-        return parsed
+    def _sort_words(self, parsed: argparse.Namespace, unknown: list[str], rest: list[str]) -> list[str]:
+        if options := [word for word in unknown if word.startswith("-") and word != "-"]:
+            return options
+        if len(unknown) == 1 and parsed.journal and _is_file_of_start(unknown[0]):
+            parsed.file = unknown.pop()
+        elif unknown and ".." in unknown[0] and not parsed.git and not os.path.exists(unknown[0]):
+            parsed.git = self._range(unknown.pop(0))
+        revisions = unknown if rest else list(takewhile(_may_be_revision, unknown))
+        parsed.marks = marks_of_revisions(revisions)
+        parsed.path = parsed.path + unknown[len(revisions) :] + rest[1:]
+        return revisions if parsed.git else []
 
     def _range(self, text: str) -> list[str]:
         try:
@@ -99,11 +67,9 @@ class StartParser(ActionParser):
             self.error(str(error))
 
 
-def _split_at_dashes(words: Sequence[str]) -> tuple[list[str], list[str] | None]:
-    if "--" not in words:
-        return list(words), None
-    cut = words.index("--")
-    return list(words[:cut]), list(words[cut + 1 :])
+def marks_of_revisions(revisions: Sequence[str]) -> list[Mark]:
+    """Those of `start NEW OLD...`."""
+    return [Mark("old" if place else "new", revision) for place, revision in enumerate(revisions)]
 
 
 def _is_file(word: str, parsed: argparse.Namespace) -> bool:
@@ -120,10 +86,9 @@ def _is_file_of_start(word: str) -> bool:
     return ".." not in word or os.path.exists(word) or "/.." in f"/{word}"
 
 
-def _is_path(word: str) -> bool:
+def _may_be_revision(word: str) -> bool:
     """As in git, the revisions end at the first word that is none. Here that must be a path that exists."""
     try:
-        resolve(word)
+        return not os.path.lexists(word) or bool(resolve(word))
     except GitError:
-        return os.path.lexists(word)
-    return False
+        return False

@@ -35,6 +35,7 @@ class CommitSpace(Space[Ancestry]):
     def __init__(self, problem: Commits, direction: Direction) -> None:
         self._history = history_of(problem)
         super().__init__(problem, self._history.hashes, direction)
+        self.repo = problem.repo
         self.price_rules = problem.cost, problem.fail_cost
         self.first_probes = list(self._history.merge_bases)
         self.early_end = self._history.hashes.index(problem.old[0])

@@ -33,6 +33,7 @@ _BARGAIN_FACTOR = 3
 class SizeSpace(LineSpace):
     """Node i is the size first + i * step. Only the *rungs* that the precision needs are planned on."""
 
+    is_listed = False
     problem: Sizes
 
     def __init__(self, problem: Sizes, direction: Direction) -> None:
@@ -74,6 +75,9 @@ class SizeSpace(LineSpace):
         if self._start is None and self.node_of(start) is not None:
             return replace(self.problem, start=start)
         return self.problem
+
+    def is_endless(self, candidates: Sequence[Any]) -> bool:
+        return self.problem.last is None and self._sizes[-1] in candidates
 
     def label(self, node: int) -> int:
         """It may lie just past either end."""

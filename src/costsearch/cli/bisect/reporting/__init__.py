@@ -10,6 +10,6 @@ from costsearch.cli.bisect.reporting._commentary import Commentary
 from costsearch.cli.bisect.reporting._log import show_log
 from costsearch.cli.bisect.reporting._plot import Plot
 from costsearch.cli.bisect.reporting._report import Report
-from costsearch.cli.bisect.reporting._wording import duration, replies_of
+from costsearch.cli.bisect.reporting._wording import Wording, duration
 
-__all__ = ["Commentary", "Plot", "Report", "duration", "replies_of", "show_log"]
+__all__ = ["Commentary", "Plot", "Report", "Wording", "duration", "show_log"]

@@ -16,20 +16,14 @@ _LONGEST_LINE = 200
 
 
 class Report(Wording):
-    """Of this moment. `last_lines` has the end of what each candidate printed."""
+    """Of this moment. After a run, `last_lines` has the end of what each candidate printed."""
 
-    def __init__(
-        self,
-        search: Search[Any],
-        last_lines: Mapping[Any, Sequence[str]] | None = None,
-        *,
-        has_run: bool = False,
-    ) -> None:
+    def __init__(self, search: Search[Any], last_lines: Mapping[Any, Sequence[str]] | None = None) -> None:
         super().__init__(search)
         self._result = search.result
         self._answer = Change(search) if self._has_metric else Answer(search)
         self._times = [seconds for seconds in self._result.durations if seconds is not None]
-        self._has_run = has_run or bool(self._times)
+        self._has_run = last_lines is not None or bool(self._times)
         self._output: Sequence[str] = ()
         if last_lines and self._result.status == "found":
             self._output = last_lines.get(self._answer.late_bound, ())

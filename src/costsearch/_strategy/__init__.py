@@ -5,7 +5,7 @@
 
 from costsearch._strategy.api import cost_table, greedy, midpoint, money_amounts, solve
 from costsearch._strategy.referee import Referee
-from costsearch._strategy.strategy import Node, Step, Strategy, chooser_of
+from costsearch._strategy.strategy import Node, Step, Strategy, chooser_of, is_slow_to_walk
 from costsearch._strategy.table import CostTable, cells_of
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "chooser_of",
     "cost_table",
     "greedy",
+    "is_slow_to_walk",
     "midpoint",
     "money_amounts",
     "solve",

@@ -12,12 +12,12 @@ from collections.abc import Sequence
 from typing import Any, get_args
 
 from costsearch._core.inputs import read_choice, show
-from costsearch._core.model import Constant
+from costsearch._core.model import Constant, Model
 from costsearch._core.problem import Bisection, Game, model_of
 from costsearch._core.types import ObjectiveName
-from costsearch._kernels import Guesses
+from costsearch._solvers import Midpoint, Shallowest, classic, rising
+from costsearch._solvers._base import Limits, Meter
 from costsearch._solvers.chooser import MOST_LISTED, Chooser, Listed, Span, most_fails
-from costsearch._solvers.rules import chooser_of_rule
 
 _FORMAT = "costsearch-strategy"
 _VERSION = 3
@@ -101,33 +101,44 @@ def load_strategy(text: str | bytes) -> tuple[Game | Bisection, Chooser, Objecti
         objective = data["objective"]
         if objective is not None:
             read_choice("objective", objective, get_args(ObjectiveName))
-        return problem, _load_chooser(problem, data), objective
+        if "rule" in data:
+            return problem, _solve_rule(data["rule"], model_of(problem)), objective
+        return problem, _load_tree(data["guesses"], model_of(problem)), objective
     except KeyError as error:
         raise ValueError(f"the stored strategy is damaged: it lacks {error}") from None
     except (TypeError, ValueError) as error:
         raise ValueError(f"the stored strategy is damaged: {error}") from None
 
 
-def _load_chooser(problem: Game | Bisection, data: dict[str, Any]) -> Chooser:
-    model = model_of(problem)
-    if "rule" in data:
-        return chooser_of_rule(data["rule"], model)
-    guesses = _load_guesses(data["guesses"], model.n)
-    if model.max_fails is not None and most_fails(guesses) > model.max_fails:
-        raise ValueError(f"a path of its tree has more than {model.max_fails:,} fails")
-    return Listed(guesses)
+def _solve_rule(name: object, model: Model) -> Chooser:
+    rule = read_choice("rule", name, ("classic", "midpoint", "rising", "shallowest", "capped"))
+    if model.is_capped and rule != "capped":
+        raise ValueError(f"the rule {rule!r} cannot keep to max_fails")
+    if rule == "capped" and not model.is_capped:
+        raise ValueError("the rule 'capped' needs flat prices and max_fails")
+    if rule == "midpoint":
+        return Midpoint()
+    if rule == "classic":
+        return classic.solve(model, Limits(), Meter(None))
+    if rule == "rising":
+        return rising.solve(model, Limits(), Meter(None))
+    if not model.is_flat:
+        raise ValueError(f"the rule {rule!r} needs flat prices")
+    return Shallowest()
 
 
-def _load_guesses(guesses: Any, n: int) -> Guesses:
-    if not isinstance(guesses, list) or len(guesses) != n:
-        raise ValueError(f"guesses must list each of the {n:,} positions")
-    waiting = [(0, n)]
+def _load_tree(guesses: Any, model: Model) -> Chooser:
+    if not isinstance(guesses, list) or len(guesses) != model.n:
+        raise ValueError(f"guesses must list each of the {model.n:,} positions")
+    waiting = [(0, model.n)]
     for guess in guesses:
         lo, hi = waiting.pop()
         if type(guess) is not int or not lo <= guess < hi:
             raise ValueError(f"guess {show(guess)} is not one of the positions left, {lo}..{hi - 1}")
         waiting += [side for side in ((guess + 1, hi), (lo, guess)) if side[0] < side[1]]
-    return array("i", guesses)
+    if model.max_fails is not None and most_fails(guesses) > model.max_fails:
+        raise ValueError(f"a path of its tree has more than {model.max_fails:,} fails")
+    return Listed(array("i", guesses))
 
 
 def _check_label(label: Any) -> None:

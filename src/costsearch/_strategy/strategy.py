@@ -10,7 +10,7 @@ from costsearch._core.problem import Bisection, Game, model_of, position_of
 from costsearch._core.types import ArrayLike, Candidate_co, ObjectiveName, StepReply
 from costsearch._core.underflow import checked_mean
 from costsearch._kernels import Guesses
-from costsearch._solvers.chooser import Chooser, Span
+from costsearch._solvers.chooser import MOST_LISTED, Chooser, Span
 
 
 class Step(NamedTuple, Generic[Candidate_co]):
@@ -358,10 +358,12 @@ class Strategy(Generic[Candidate_co]):
         return render.plot(render.TreeDrawing(outline), ax)
 
     def _repr_html_(self) -> str | None:
+        from html import escape
+
         from costsearch._strategy import render
 
         try:
-            return render.text_html(self.to_text())
+            return render.notebook_html("pre", escape(self.to_text()))
         except TooLargeError:
             return None  # the notebook shows the repr instead
 
@@ -403,6 +405,12 @@ class Strategy(Generic[Candidate_co]):
         model = model_of(self._problem)
         height = self._chooser.counted_height(model) or _kernels.twins.walk.height(self._guesses)
         return height - model.free_size
+
+
+def is_slow_to_walk(strategy: Strategy) -> bool:
+    """Whether its prices are a long ramp. That is solved at once, and its tree is found only on demand."""
+    model = model_of(strategy.problem)
+    return isinstance(model.passing, range) and model.n > MOST_LISTED
 
 
 def chooser_of(strategy: Strategy) -> Chooser:

@@ -116,7 +116,7 @@ class CostTable(Generic[Candidate_co]):
     def _repr_html_(self) -> str:
         from costsearch._strategy import render
 
-        return render.grid_html(render.grid_of(self._cells, _NOTEBOOK_STEPS))
+        return render.notebook_html("div", render.grid_html(render.Grid(self._cells, _NOTEBOOK_STEPS)))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         """An n by n array by position, with 0 below the diagonal."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from costsearch._core import TooLargeError, counted, model_of, number, printable
 from costsearch._kernels import backend
-from costsearch._strategy import Strategy, midpoint
+from costsearch._strategy import Strategy, is_slow_to_walk, midpoint
 from costsearch.cli._console import aligned
 from costsearch.cli._problems import add_solve_options, solved
 
@@ -15,8 +15,6 @@ _TITLES = {
     "expected_cost": "expected cost",
     "max_probes": "most paid guesses",
 }
-# Past this, a bare N answers at once by leaving out the figures that walk the whole tree.
-_MOST_WALKED_UNASKED = 10**5
 
 
 def add_parser(commands: Any) -> None:
@@ -29,8 +27,7 @@ def add_parser(commands: Any) -> None:
 def _run(args: argparse.Namespace) -> int:
     plan = solved(args)
     model = model_of(plan.problem)
-    is_long_ramp = model.n > _MOST_WALKED_UNASKED and isinstance(model.passing, range)
-    names = list(_TITLES) if args.json or not is_long_ramp else ["worst_cost", "first_guess"]
+    names = list(_TITLES) if args.json or not is_slow_to_walk(plan) else ["worst_cost", "first_guess"]
     columns = {"optimal": _figures(plan, names)}
     if model.max_fails is None:  # binary search would break it
         columns["binary search"] = _figures(midpoint(plan.problem), names)

@@ -41,11 +41,12 @@ def _run(args: argparse.Namespace) -> int:
         output.write_lines(render.csv_lines(cells))
     elif output.format != "text":
         output.write_figure(render.HeatMap(cells).fill)
-    elif n <= _MOST_SHOWN_WHOLE:
-        output.write_lines(render.grid_lines(render.grid_of(cells, n), output.screen))
     else:
-        output.write_lines(render.grid_lines(render.grid_of(cells, _SAMPLE_STEPS), output.screen))
-        note("this grid is a sample; --format csv has every cell")
+        is_sample = n > _MOST_SHOWN_WHOLE
+        grid = render.Grid(cells, _SAMPLE_STEPS if is_sample else n)
+        output.write_lines(render.grid_lines(grid, output.screen))
+        if is_sample:
+            note("this grid is a sample; --format csv has every cell")
     return 0
 
 

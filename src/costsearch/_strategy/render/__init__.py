@@ -1,10 +1,9 @@
 """Pictures of strategies and cost tables: text, DOT, CSV, HTML and plots."""
 
-from costsearch._strategy.render._canvas import LITERAL, plot, require_matplotlib
+from costsearch._strategy.render._canvas import LITERAL, notebook_html, plot, require_matplotlib
 from costsearch._strategy.render._dot import dot_lines
-from costsearch._strategy.render._grid import csv_lines, grid_lines, grid_of
+from costsearch._strategy.render._grid import Grid, csv_lines, grid_html, grid_lines
 from costsearch._strategy.render._heat_map import HeatMap
-from costsearch._strategy.render._html import grid_html, text_html
 from costsearch._strategy.render._outline import unfold
 from costsearch._strategy.render._screen import Screen
 from costsearch._strategy.render._tree_plot import MOST_DRAWN, TreeDrawing
@@ -14,6 +13,7 @@ from costsearch._strategy.render._working import working_lines
 __all__ = [
     "LITERAL",
     "MOST_DRAWN",
+    "Grid",
     "HeatMap",
     "Screen",
     "TreeDrawing",
@@ -21,10 +21,9 @@ __all__ = [
     "dot_lines",
     "grid_html",
     "grid_lines",
-    "grid_of",
+    "notebook_html",
     "plot",
     "require_matplotlib",
-    "text_html",
     "tree_lines",
     "unfold",
     "working_lines",

@@ -1,4 +1,4 @@
-"""The door to matplotlib, which is optional and slow to import."""
+"""Where pictures are shown: by matplotlib, which is optional and slow to import, or in a notebook."""
 
 from importlib import import_module
 from typing import Any
@@ -24,3 +24,8 @@ def plot(drawing: Any, ax: object) -> Any:
     if not isinstance(ax, require_matplotlib("axes").Axes):
         raise TypeError(f"ax must be a matplotlib Axes or None, not {type(ax).__name__}")
     return drawing.draw(ax)
+
+
+def notebook_html(tag: str, html: str) -> str:
+    """Notebooks typeset whatever stands between two dollar signs, unless it has one of these classes."""
+    return f'<{tag} class="tex2jax_ignore mathjax_ignore" style="line-height: 1.2">{html}</{tag}>'

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from costsearch._core.words import brief_number, shortened
+from costsearch._core.words import brief_number
 from costsearch._strategy.render._outline import DEAREST, FILLS, PLAIN, Branch, Outline
-from costsearch._strategy.render._words import packed
 
-_LINE_WIDTH = 18
 _LONGEST_PHRASE = 500  # dot refuses a string past 16 KiB
 # Graphviz reads both backslash escapes and HTML entities in a quoted label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
@@ -27,8 +25,7 @@ def dot_lines(outline: Outline) -> Iterator[str]:
 
 
 def _node_attributes(branch: Branch) -> str:
-    phrases = [shortened(phrase, _LONGEST_PHRASE) for phrase in branch.phrases(brief_number)]
-    label = _quoted(*packed(phrases, _LINE_WIDTH))
+    label = _quoted(*branch.box_lines(_LONGEST_PHRASE))
     style = "rounded,filled,dashed" if branch.kind == "cut" else "rounded,filled"
     return f'label={label}, style="{style}", fillcolor="{FILLS[branch.kind]}"'
 

@@ -1,34 +1,41 @@
-"""A cost table, or a sample of it, as a grid of text or as CSV."""
+"""A cost table, or a sample of it, as text, HTML or CSV."""
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from html import escape
 from itertools import chain
-from typing import NamedTuple
+from typing import TypeVar
 
-from costsearch._core.words import number, printable
+from costsearch._core.words import brief_number, number, printable
 from costsearch._strategy.cells import Cells
-from costsearch._strategy.render._screen import Screen
-from costsearch._strategy.render._words import columns, right_aligned
+from costsearch._strategy.render._screen import Screen, columns, right_aligned
 
+_Cell = TypeVar("_Cell")
 _CORNER = "lo\\hi"
 _LONGEST_HEADING = 10  # longer labels go in a legend
 _GAP = "  "
 _FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet runs text that starts with one of these
 
 
-class Grid(NamedTuple):
-    """A cost table, or a sample of it. `rows[i][j]` is for labels i..i + j."""
+class Grid:
+    """A sample of a table in `steps` steps, or all of it if that is n or more."""
 
-    objective: str
-    labels: Sequence[str]
-    rows: Sequence[Sequence[float]]
-    out_of: int  # the number of candidates in the whole table
+    def __init__(self, cells: Cells, steps: int) -> None:
+        n = cells.model.n
+        places = even_places(n, steps)
+        self.labels = [printable(cells.problem.candidates[place]) for place in places]
+        self.costs = []  # each row from the diagonal on
+        for index, lo in enumerate(places):
+            row = cells.row(lo)
+            self.costs.append([row[top - lo] for top in places[index:]])
+        self.title = f"least {cells.objective} cost of lo..hi"
+        if len(places) < n:
+            self.title += f", at {len(places):,} of {n:,} candidates"
 
-    def title(self) -> str:
-        shown = len(self.labels)
-        sample = f", at {shown:,} of {self.out_of:,} candidates" if shown < self.out_of else ""
-        return f"least {self.objective} cost of lo..hi{sample}"
+    def square(self, convert: Callable[[float], _Cell], blank: _Cell) -> list[list[_Cell]]:
+        """Whole rows, which are `blank` below the diagonal."""
+        return [[blank] * lo + list(map(convert, row)) for lo, row in enumerate(self.costs)]
 
 
 def even_places(n: int, steps: int) -> list[int]:
@@ -37,36 +44,17 @@ def even_places(n: int, steps: int) -> list[int]:
     return sorted(places | {0})
 
 
-def grid_of(cells: Cells, steps: int) -> Grid:
-    """A sample of the table, or all of it if `steps` is n or more."""
-    places = even_places(cells.model.n, steps)
-    rows = []
-    for index, lo in enumerate(places):
-        row = cells.row(lo)
-        rows.append([row[top - lo] for top in places[index:]])
-    labels = [printable(cells.problem.candidates[place]) for place in places]
-    return Grid(cells.objective, labels, rows, cells.model.n)
-
-
 def grid_lines(grid: Grid, screen: Screen) -> Iterator[str]:
-    yield from screen.wrap(grid.title())
+    yield from screen.wrap(grid.title)
     labels = [screen.spell(label) for label in grid.labels]
     headings = labels
     if max(columns(label) for label in labels) > _LONGEST_HEADING:
         headings = [f"#{count}" for count in range(1, len(labels) + 1)]
-        yield from _legend_lines(headings, labels, screen)
-    rows = []
-    for lo, costs in enumerate(grid.rows):
-        below_diagonal = [""] * lo
-        rows.append(below_diagonal + [number(cost) for cost in costs])
-    yield from _block_lines(headings, rows, screen)
-
-
-def _legend_lines(headings: list[str], labels: list[str], screen: Screen) -> Iterator[str]:
-    indent = len(headings[-1]) + len(_GAP)
-    for heading, label in zip(headings, labels, strict=True):
-        yield from screen.wrap(label, heading.ljust(indent), " " * indent)
-    yield ""
+        indent = len(headings[-1]) + len(_GAP)
+        for heading, label in zip(headings, labels, strict=True):
+            yield from screen.wrap(label, heading.ljust(indent), " " * indent)
+        yield ""
+    yield from _block_lines(headings, grid.square(number, ""), screen)
 
 
 def _block_lines(headings: list[str], rows: list[list[str]], screen: Screen) -> Iterator[str]:
@@ -87,6 +75,15 @@ def _block_lines(headings: list[str], rows: list[list[str]], screen: Screen) -> 
         yield line(_CORNER, headings[start:stop])
         for lo in range(stop):  # later rows are blank in this block
             yield line(headings[lo], rows[lo][start:stop])
+
+
+def grid_html(grid: Grid) -> str:
+    headings = [f"<th>{escape(label)}</th>" for label in grid.labels]
+    rows = [f"<tr><th>{_CORNER}</th>{''.join(headings)}</tr>"]
+    for heading, costs in zip(headings, grid.square(brief_number, ""), strict=True):
+        cells = "".join(f"<td>{cost}</td>" for cost in costs)
+        rows.append(f"<tr>{heading}{cells}</tr>")
+    return f"<table><caption>{grid.title}</caption>{''.join(rows)}</table>"
 
 
 def csv_lines(cells: Cells) -> Iterator[str]:

@@ -6,8 +6,8 @@ from typing import Any
 from costsearch._core.words import brief_number, shortened
 from costsearch._strategy.cells import Cells
 from costsearch._strategy.render._canvas import LITERAL, POINTS_PER_INCH
-from costsearch._strategy.render._grid import even_places, grid_of
-from costsearch._strategy.render._words import columns
+from costsearch._strategy.render._grid import Grid, even_places
+from costsearch._strategy.render._screen import columns
 
 _STEPS = 500  # in a sample of a large table: about one for each pixel
 
@@ -27,9 +27,9 @@ _LEAST_SCALED_COST = 1e100
 
 class HeatMap:
     def __init__(self, cells: Cells) -> None:
-        grid = grid_of(cells, _STEPS)
+        grid = Grid(cells, _STEPS)
         self._grid = grid
-        self._dearest = max(max(row) for row in grid.rows)
+        self._dearest = max(max(row) for row in grid.costs)
         n = len(grid.labels)
         self._is_small = n <= _MOST_LABELLED
         self._tick_places = even_places(n, n if self._is_small else _TICK_STEPS)
@@ -45,7 +45,7 @@ class HeatMap:
 
     def draw(self, ax: Any) -> Any:
         self._shade_cells(ax)
-        ax.set(title=self._grid.title(), xlabel="hi", ylabel="lo")
+        ax.set(title=self._grid.title, xlabel="hi", ylabel="lo")
         ax.grid(False)
         self._write_ticks(ax)
         if self._is_small:
@@ -59,10 +59,7 @@ class HeatMap:
             power = int(math.log10(self._dearest))
             unit = 10**power
             legend = f"cost / 1e{power}"
-        shades = []
-        for lo, row in enumerate(self._grid.rows):
-            below_diagonal = [math.nan] * lo
-            shades.append(below_diagonal + [cost / unit for cost in row])
+        shades = self._grid.square(lambda cost: cost / unit, math.nan)
         brightest = self._dearest / unit if self._dearest else 1
         image = ax.imshow(
             shades, cmap="viridis", vmin=0, vmax=brightest, origin="upper", interpolation="nearest"
@@ -79,7 +76,7 @@ class HeatMap:
 
     def _write_costs(self, ax: Any) -> None:
         """In each cell, if they can be large enough to read."""
-        rows = self._grid.rows
+        rows = self._grid.costs
         cell_points = min(ax.bbox.size) * POINTS_PER_INCH / ax.figure.dpi / len(rows)
         longest = max(len(brief_number(cost)) for row in rows for cost in row)
         size = min(_LARGEST_COST_POINTS, cell_points / ((longest + 1) * _CHARACTER_EMS))

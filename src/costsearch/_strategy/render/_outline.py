@@ -11,13 +11,15 @@ from costsearch._core.errors import MOST_EXPLICIT, TooLargeError
 from costsearch._core.inputs import read_count, show
 from costsearch._core.model import Model
 from costsearch._core.problem import Problem, model_of
-from costsearch._core.words import brief_number, number, printable
+from costsearch._core.words import brief_number, number, printable, shortened
 from costsearch._solvers.chooser import Chooser, Span, Split
+from costsearch._strategy.render._screen import packed
 
 MOST_BRANCHES = 250_000
 # With no depth given, a tree this small is shown whole, and any other is cut at the default depth.
 _MOST_SHOWN_WHOLE = 127
 _DEFAULT_DEPTH = 4
+_BOX_CHARACTERS = 18  # on a line of a drawn branch, unless one phrase has more
 
 # The colours of a drawn tree. The dearest path is thicker too, so colour is never the only sign.
 PLAIN = "#777777"
@@ -44,6 +46,10 @@ class Branch:
         if self.kind == "cut":
             return (*self.words, f"(up to {spell(self.ahead)} more)")
         return self.words
+
+    def box_lines(self, longest_phrase: int) -> list[str]:
+        phrases = [shortened(phrase, longest_phrase) for phrase in self.phrases(brief_number)]
+        return packed(phrases, _BOX_CHARACTERS)
 
 
 class Outline(NamedTuple):
@@ -154,7 +160,7 @@ def _answer_words(problem: Problem, position: int) -> tuple[str, ...]:
 def _range_words(problem: Problem, span: Span) -> tuple[str, ...]:
     first = _label(problem, span.lo)
     last = _label(problem, span.hi - 1)
-    if span.hi - span.lo == 1:
+    if span.size == 1:
         return (first,)
     if isinstance(problem.candidates, range):
         return (f"{first}..{last}",)

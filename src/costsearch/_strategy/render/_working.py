@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from costsearch._core.model import are_equal_costs
 from costsearch._core.words import number, printable
 from costsearch._strategy.cells import Cells, mean
-from costsearch._strategy.render._screen import Screen
-from costsearch._strategy.render._words import columns, right_aligned
+from costsearch._strategy.render._screen import Screen, columns, right_aligned
 
 
 def working_lines(cells: Cells, lo: int, hi: int, screen: Screen) -> Iterator[str]:
@@ -25,9 +24,8 @@ def working_lines(cells: Cells, lo: int, hi: int, screen: Screen) -> Iterator[st
             f"guess {right_aligned(labels[guess], width)}: {formula(cells, lo, hi, guess)} = {number(cost)}"
         )
         if guess in best:
-            yield from map(screen.stress, screen.wrap(text + best_mark, rest="    "))
-        else:
-            yield from screen.wrap(text, rest="    ")
+            text += best_mark
+        yield from screen.wrap(text, rest="    ", is_stressed=guess in best)
 
 
 def _worst_formula(cells: Cells, lo: int, hi: int, guess: int) -> str:

@@ -31,7 +31,6 @@ class Argument(NamedTuple):
 
 
 Piece = str | Argument
-MAX_MEMORY = Argument("max_memory")
 
 
 def worded(kind: type[_Error], *pieces: Piece) -> _Error:
@@ -45,23 +44,6 @@ def pieces_of(error: BaseException) -> tuple[Piece, ...]:
     return getattr(error, "_pieces", (str(error),))
 
 
-def check_explicit(count: int, subject: str, way_out: str) -> None:
+def check_explicit(count: int, subject: str, way_out: str = "use fewer") -> None:
     if count > MOST_EXPLICIT:
         raise TooLargeError(f"{subject} takes at most {MOST_EXPLICIT:,} candidates, not {count:,}; {way_out}")
-
-
-def check_memory(need: int, limit: int, subject: str, way_out: str) -> None:
-    if need > limit:
-        raise out_of_memory(f"{subject} needs {describe_bytes(need)}", limit, way_out)
-
-
-def out_of_memory(need: str, limit: int, way_out: str) -> TooLargeError:
-    is_limit = f" is {describe_bytes(limit)}; raise "
-    return worded(TooLargeError, f"{need}, but ", MAX_MEMORY, is_limit, MAX_MEMORY, f", or {way_out}")
-
-
-def describe_bytes(count: int) -> str:
-    for unit, shift in (("GiB", 30), ("MiB", 20)):
-        if count >> shift:
-            return f"{count:,} bytes ({count / (1 << shift):,.1f} {unit})"
-    return f"{count:,} bytes"

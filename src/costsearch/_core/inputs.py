@@ -104,8 +104,8 @@ def read_candidates(given: Any) -> Sequence[Any]:
     return candidates
 
 
-def read_column(name: str, given: Any, candidates: Sequence[Any]) -> Column:
-    """One number for each candidate, from any of the forms that costs and weights take."""
+def read_column(name: str, given: Any, candidates: Sequence[Any], source: Any = None) -> Column:
+    """One number for each candidate, in any form that costs take. `source` is the candidates as given."""
     n = length(candidates)
     if is_one_number(given):
         return Constant(read_number(name, given), n)
@@ -126,7 +126,8 @@ def read_column(name: str, given: Any, candidates: Sequence[Any]) -> Column:
         if len(values) != n:
             count = len(values) if len(values) < n else "more"
             raise ValueError(f"{name} must have one number for each of the {n:,} candidates, but has {count}")
-        _check_series_index(name, given, candidates)
+        if _is_series(given):
+            _check_series_index(name, given.index, candidates, source)
     column = _pack(values)
     if column is None:
         checked = [
@@ -135,20 +136,6 @@ def read_column(name: str, given: Any, candidates: Sequence[Any]) -> Column:
         ]
         column = as_floats(name, checked) if float in map(type, checked) else _pack(checked) or tuple(checked)
     return column
-
-
-def without_shared_index(name: str, given: Any, candidates: Any) -> Any:
-    """Two columns of one DataFrame match by position, however it was sorted or filtered."""
-    if not (_is_series(given) and _is_series(candidates)):
-        return given
-    if given.index.equals(candidates.index):
-        return given.reset_index(drop=True)
-    if set(given.index) == set(candidates.index) and given.index.tolist() != candidates.tolist():
-        raise ValueError(
-            f"{name} and the candidates are Series with the same rows in different orders; "
-            "take both from one DataFrame, or pass .to_numpy() to match by position"
-        )
-    return given
 
 
 def as_floats(name: str, column: Column) -> Column:
@@ -262,14 +249,22 @@ def _look_up(name: str, mapping: Mapping[Any, Any], candidate: Any) -> Any:
         raise ValueError(f"{name} has no entry for candidate {show(candidate)}") from None
 
 
-def _check_series_index(name: str, given: Any, candidates: Sequence[Any]) -> None:
-    if _is_series(given):
-        index = given.index.tolist()
-        if index != list(candidates) and index != list(range(len(index))):
-            raise ValueError(
-                f"{name} is a Series whose index is neither the candidates in order nor 0..n-1; "
-                "pass .to_dict() to match by label, or .to_numpy() to match by position"
-            )
+def _check_series_index(name: str, index: Any, candidates: Sequence[Any], source: Any) -> None:
+    """A Series is matched by position, so its index must not say otherwise."""
+    if index.tolist() == list(candidates):
+        return
+    if _is_series(source) and index.equals(source.index):
+        return  # two columns of one DataFrame, however it was sorted or filtered
+    if _is_series(source) and set(index) == set(source.index):
+        raise ValueError(
+            f"{name} and the candidates are Series with the same rows in different orders; "
+            "take both from one DataFrame, or pass .to_numpy() to match by position"
+        )
+    if index.tolist() != list(range(len(index))):
+        raise ValueError(
+            f"{name} is a Series whose index is neither the candidates in order nor 0..n-1; "
+            "pass .to_dict() to match by label, or .to_numpy() to match by position"
+        )
 
 
 def _read_label(label: Any) -> Any:

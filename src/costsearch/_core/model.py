@@ -92,7 +92,7 @@ class Model:
         """Whether every probe pays the same whether it passes or fails."""
         return self.failing is self.passing
 
-    @property
+    @cached_property
     def is_capped(self) -> bool:
         """Whether it has a cap on fails that a tree could break."""
         return self.max_fails is not None and self.max_fails < self.n

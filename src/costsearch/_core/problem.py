@@ -15,7 +15,6 @@ from costsearch._core.inputs import (
     read_flag,
     read_number,
     show,
-    without_shared_index,
 )
 from costsearch._core.model import Column, Constant, Model, largest, length
 from costsearch._core.types import Amount, ArrayLike, Candidate, Candidate_co
@@ -157,11 +156,10 @@ class Game(Problem[Candidate_co]):
     ) -> None:
         free_hit = not read_flag("pay_for_hit", pay_for_hit)
         labels = read_candidates(candidates)
-        cost = without_shared_index("cost", cost, candidates)
-        lower_cost = without_shared_index("lower_cost", lower_cost, candidates)
-        weights = without_shared_index("weights", weights, candidates)
-        higher, lower = _read_prices(_OWN_VALUE if cost is None else cost, "lower_cost", lower_cost, labels)
-        super().__init__(labels, Model(higher, lower, _read_weights(weights, labels), free_hit=free_hit))
+        cost = _OWN_VALUE if cost is None else cost
+        higher, lower = _read_prices(cost, "lower_cost", lower_cost, labels, candidates)
+        model = Model(higher, lower, _read_weights(weights, labels, candidates), free_hit=free_hit)
+        super().__init__(labels, model)
 
     @property
     def pay_for_hit(self) -> bool:
@@ -248,14 +246,11 @@ class Bisection(Problem[Candidate_co]):
         max_fails: SupportsIndex | None = None,
     ) -> None:
         labels = read_candidates(candidates)
-        cost = without_shared_index("cost", cost, candidates)
-        fail_cost = without_shared_index("fail_cost", fail_cost, candidates)
-        weights = without_shared_index("weights", weights, candidates)
-        passing, failing = _read_prices(cost, "fail_cost", fail_cost, labels)
+        passing, failing = _read_prices(cost, "fail_cost", fail_cost, labels, candidates)
         model = Model(
             passing,
             failing,
-            _read_weights(weights, labels),
+            _read_weights(weights, labels, candidates),
             open_ended=True,
             none_weight=None if none_weight is None else read_number("none_weight", none_weight),
             max_fails=None if max_fails is None else read_count("max_fails", max_fails),
@@ -320,12 +315,14 @@ def same_items(first: Sequence[Any], second: Sequence[Any]) -> bool:
     return length(first) == length(second) and all(map(eq, first, second))
 
 
-def _read_prices(cost: Any, second_name: str, second: Any, labels: Sequence[Any]) -> tuple[Column, Column]:
+def _read_prices(
+    cost: Any, second_name: str, second: Any, labels: Sequence[Any], source: Any = None
+) -> tuple[Column, Column]:
     """The passing and failing prices. Both are integers or both floats, and equal ones share a column."""
-    passing = _own_values(labels) if cost is _OWN_VALUE else read_column("cost", cost, labels)
+    passing = _own_values(labels) if cost is _OWN_VALUE else read_column("cost", cost, labels, source)
     if second is None or second is cost:
         return passing, passing
-    failing = read_column(second_name, second, labels)
+    failing = read_column(second_name, second, labels, source)
     if type(passing[0]) is not type(failing[0]):
         passing = as_floats("cost", passing)
         failing = as_floats(second_name, failing)
@@ -334,8 +331,8 @@ def _read_prices(cost: Any, second_name: str, second: Any, labels: Sequence[Any]
     return passing, failing
 
 
-def _read_weights(weights: PerCandidate | None, labels: Sequence[Any]) -> Column:
-    return Constant(1, length(labels)) if weights is None else read_column("weights", weights, labels)
+def _read_weights(weights: PerCandidate | None, labels: Sequence[Any], source: Any) -> Column:
+    return Constant(1, length(labels)) if weights is None else read_column("weights", weights, labels, source)
 
 
 def _own_values(labels: Sequence[Any]) -> Column:

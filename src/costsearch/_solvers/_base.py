@@ -1,16 +1,19 @@
 """What every method is given besides its model: limits to keep to, and a meter for its progress."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
-from costsearch._core.errors import TooLargeError
+from costsearch._core.errors import Argument, TooLargeError, worded
 from costsearch._core.inputs import read_count, show
-from costsearch._kernels import Report
+from costsearch._kernels import OverMemoryLimit, Report
 
 NO_LIMIT = 1 << 62  # on work; `sys.maxsize` would be a real one on a 32-bit Python
 _DEFAULT_MAX_MEMORY = 4 << 30
+_MAX_MEMORY = Argument("max_memory")
+_USE_FEWER = "use fewer candidates"
 
 Progress: TypeAlias = bool | Callable[[float], object] | None
 
@@ -36,6 +39,31 @@ class Limits(NamedTuple):
     def check_time(self, is_quick: bool) -> None:
         if self.must_be_quick and not is_quick:
             raise TooLargeError("an exact solution would take more than a few seconds")
+
+    def check_memory(self, need: int, subject: str, way_out: str = _USE_FEWER) -> None:
+        if need > self.memory:
+            raise self._refusal(f"{subject} needs {describe_bytes(need)}", way_out)
+
+    @contextmanager
+    def memory_beside(self, fixed: int, subject: str, need: str = "more memory") -> Iterator[int]:
+        """The bytes that are left, for a kernel that learns its need only as it goes."""
+        try:
+            if fixed > self.memory:
+                raise OverMemoryLimit
+            yield min(self.memory, NO_LIMIT, sys.maxsize) - fixed
+        except OverMemoryLimit:
+            raise self._refusal(f"{subject} needs {need}", _USE_FEWER) from None
+
+    def _refusal(self, need: str, way_out: str) -> TooLargeError:
+        is_limit = f" is {describe_bytes(self.memory)}; raise "
+        return worded(TooLargeError, f"{need}, but ", _MAX_MEMORY, is_limit, _MAX_MEMORY, f", or {way_out}")
+
+
+def describe_bytes(count: int) -> str:
+    for unit, shift in (("GiB", 30), ("MiB", 20)):
+        if count >> shift:
+            return f"{count:,} bytes ({count / (1 << shift):,.1f} {unit})"
+    return f"{count:,} bytes"
 
 
 class Meter:

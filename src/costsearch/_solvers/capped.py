@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from costsearch import _kernels
-from costsearch._core.errors import MOST_EXPLICIT, TooLargeError, check_explicit, check_memory
+from costsearch._core.errors import MOST_EXPLICIT, TooLargeError, check_explicit
 from costsearch._core.model import Model, finite
 from costsearch._kernels import Guesses, Numbers, Report, bytes_of, cell_count, row_start
 from costsearch._kernels.pricing import WeightedPricing
@@ -37,7 +37,7 @@ class Capped:
 
     def solve(self, limits: Limits, meter: Meter) -> Chooser:
         n = self._model.n
-        check_explicit(n, f"max_fails={self._cap} with unequal prices or weights", "use fewer")
+        check_explicit(n, f"max_fails={self._cap} with unequal prices or weights")
         if self._cap == 1:
             return Listed(array("i", range(n)))
         is_compiled = _kernels.backend() == "compiled" and self._typecode
@@ -141,7 +141,7 @@ class Capped:
     def _check_memory(self, limits: Limits, tables_held: int) -> None:
         subject = f"max_fails={self._cap} on {self._model.n:,} candidates"
         way_out = "use fewer candidates, or a lower max_fails" if tables_held else "use fewer candidates"
-        check_memory(self._bytes_needed(tables_held), limits.memory, subject, way_out)
+        limits.check_memory(self._bytes_needed(tables_held), subject, way_out)
 
     def _bytes_needed(self, tables_held: int) -> int:
         model = self._model

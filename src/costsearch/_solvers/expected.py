@@ -3,7 +3,7 @@
 import math
 
 from costsearch import _kernels
-from costsearch._core.errors import MOST_EXPLICIT, check_memory
+from costsearch._core.errors import MOST_EXPLICIT
 from costsearch._core.model import Model, finite
 from costsearch._kernels import Numbers, Report, cell_count, row_start, zeros
 from costsearch._solvers._base import Limits, Meter
@@ -29,7 +29,7 @@ def fill_table(model: Model, limits: Limits, report: Report) -> Numbers:
     threads = max(1, min(limits.usable_threads(), n // _CANDIDATES_PER_THREAD))
     way_out = f"use fewer candidates; in Python, greedy() comes close for up to {MOST_EXPLICIT:,}"
     need = bytes_needed(n, threads)
-    check_memory(need, limits.memory, f"the least expected cost of {n:,} candidates", way_out)
+    limits.check_memory(need, f"the least expected cost of {n:,} candidates", way_out)
     _kernels.warn_if_slow(2 * n * n)
     odds = model.weighted_pricing
     cells = zeros("d", cell_count(n))

@@ -1,10 +1,9 @@
 """The least worst cost by way of the maximal ranges alone. docs/methods/frontier.md has the proof."""
 
-import sys
 from contextlib import suppress
 
 from costsearch import _kernels
-from costsearch._core.errors import MOST_EXPLICIT, TooLargeError, check_explicit, out_of_memory
+from costsearch._core.errors import MOST_EXPLICIT, TooLargeError, check_explicit
 from costsearch._core.model import Model, finite
 from costsearch._kernels import Report
 from costsearch._solvers import interval
@@ -56,23 +55,17 @@ def _try(model: Model, limits: Limits, meter: Meter, most_steps: int) -> Chooser
 
 
 def _search(model: Model, limits: Limits, report: Report, most_steps: int) -> Chooser:
-    way_out = "use fewer candidates"
-    check_explicit(model.n, "the frontier method", way_out)
+    check_explicit(model.n, "the frontier method")
     typecode = model.typecode(model.ceiling)
-    allowance = min(limits.memory, sys.maxsize) - model.price_bytes(typecode) - 4 * model.n  # and the tree
     block_bits = min(max((model.n // 10).bit_length(), _LEAST_BLOCK_BITS), _MOST_BLOCK_BITS)
-    most_threads = min(model.n // _CANDIDATES_PER_THREAD, allowance // _BYTES_PER_THREAD)
-    threads = max(1, min(limits.usable_threads(), most_threads))
-    try:
-        if allowance < 0:
-            raise _kernels.OverMemoryLimit
+    fixed = model.price_bytes(typecode) + 4 * model.n  # and the tree
+    with limits.memory_beside(fixed, f"the frontier method for {model.n:,} prices") as allowance:
+        most_threads = min(model.n // _CANDIDATES_PER_THREAD, allowance // _BYTES_PER_THREAD)
+        threads = max(1, min(limits.usable_threads(), most_threads))
         _kernels.warn_if_slow(50 * model.n)
         pricing = model.pricing(typecode)
         kernel = _kernels.twins_for(pricing.passing).frontier
         cost, guesses = kernel.solve(pricing, (most_steps, allowance), report, block_bits, threads)
-    except _kernels.OverMemoryLimit:
-        need = f"the frontier method needs more memory for these {model.n:,} prices"
-        raise out_of_memory(need, limits.memory, way_out) from None
     return Listed(guesses, finite(cost))
 
 

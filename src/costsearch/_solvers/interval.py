@@ -1,7 +1,7 @@
 """The whole table of least worst costs, for any prices. docs/methods/interval.md has the method."""
 
 from costsearch import _kernels
-from costsearch._core.errors import check_explicit, check_memory
+from costsearch._core.errors import check_explicit
 from costsearch._core.model import Model, finite
 from costsearch._kernels import Numbers, Report, bytes_of, cell_count, row_start, zeros
 from costsearch._solvers._base import Limits, Meter
@@ -22,7 +22,7 @@ def fill_table(model: Model, limits: Limits, report: Report) -> Numbers:
     n = model.n
     way_out = "use fewer candidates; solving by the default method needs no table"
     check_explicit(n, "a table", way_out)
-    check_memory(table_bytes(model), limits.memory, f"a table of {n:,} candidates", way_out)
+    limits.check_memory(table_bytes(model), f"a table of {n:,} candidates", way_out)
     _kernels.warn_if_slow(n * n // 3)
     cells = new_table(n, model.typecode(model.ceiling, "i"))
     fill(model, cells, False, report)

@@ -1,7 +1,7 @@
 """The least expected cost of a bisection at one flat price. docs/methods/merge.md has the proof."""
 
 from costsearch import _kernels
-from costsearch._core.errors import MOST_EXPLICIT, check_explicit, check_memory
+from costsearch._core.errors import MOST_EXPLICIT, check_explicit
 from costsearch._core.model import Model
 from costsearch._solvers._base import Limits, Meter
 from costsearch._solvers.chooser import Chooser, Listed
@@ -20,15 +20,15 @@ def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
             "method 'merge' solves only a Bisection with one cost for all candidates, and no separate "
             "fail_cost; use method='auto'"
         )
-    check_explicit(model.n, "the merge method", "use fewer")
+    check_explicit(model.n, "the merge method")
     limits.check_time(model.n <= _QUICK_CANDIDATES[_kernels.backend()])
     subject = f"the merge method for {model.n:,} weights"
     per_outcome = _BYTES_PER_OUTCOME[_kernels.backend()]
-    check_memory(per_outcome * model.n, limits.memory, subject, "use fewer candidates")
+    limits.check_memory(per_outcome * model.n, subject)
     weights = model.weighted_pricing.weights
     lowest, highest = _kernels.twins.columns.bit_span(weights)
     per_outcome += _kernels.bytes_of(model.n << (highest - lowest)) - _kernels.bytes_of(1)
-    check_memory(per_outcome * model.n, limits.memory, subject, "use fewer candidates")
+    limits.check_memory(per_outcome * model.n, subject)
     _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_OUTCOME * model.n)
     return Listed(_kernels.twins.merge.tree(weights, meter.stage()))
 

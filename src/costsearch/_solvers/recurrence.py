@@ -11,7 +11,6 @@ from itertools import accumulate
 from typing import Any
 
 from costsearch import _kernels
-from costsearch._core.errors import check_memory
 from costsearch._core.model import Model, finite
 from costsearch._kernels import Guesses, Numbers, Report, bytes_of, zeros
 from costsearch._kernels.python._trees import from_middle
@@ -78,7 +77,7 @@ class _Tables:
         held = filled + 2  # with the weights, and the one for no fail left
         each = 8 if typecode else _BYTES_PER_DICT_ENTRY + bytes_of(model.ceiling)
         subject = f"the recurrence for {model.n:,} candidates"
-        check_memory(held * each * (model.n + 1) ** 2, limits.memory, subject, "use method='auto'")
+        limits.check_memory(held * each * (model.n + 1) ** 2, subject, "use method='auto'")
         _kernels.warn_if_slow(filled * model.n**3 // 20)
 
     def fill(self, kernel: Callable[[Numbers, Numbers, Report], None], meter: Meter) -> None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from types import ModuleType
 
 from costsearch import _kernels
-from costsearch._core.errors import TooLargeError, check_memory
+from costsearch._core.errors import TooLargeError
 from costsearch._core.model import Model, finite, length
 from costsearch._kernels import Guesses, Numbers, Report
 from costsearch._solvers import classic, frontier, interval
@@ -134,9 +134,7 @@ class _Run:
 
     def _hold(self, more_bytes: int) -> None:
         self._bytes += more_bytes
-        if self._bytes > self._limits.memory:
-            subject = f"the rising method for {self._model.n:,} prices"
-            check_memory(self._bytes, self._limits.memory, subject, "use fewer candidates")
+        self._limits.check_memory(self._bytes, f"the rising method for {self._model.n:,} prices")
 
 
 class Rising(Chooser):

@@ -57,14 +57,13 @@ def guesses(chooser: Chooser, model: Model, span: Span) -> Guesses:
 def _sides(chooser: Chooser, model: Model, whole: Span) -> _Sides:
     """Each shape that the tree has, with those of its two sides. An empty one is not listed."""
     sides: _Sides = {}
-    waiting = [whole]
+    waiting = [(_shape(model, whole), whole)]
     while waiting:
-        span = waiting.pop()
-        shape = _shape(model, span)
-        if span.size and shape not in sides:
+        shape, span = waiting.pop()
+        if span.lo < span.hi and shape not in sides:
             _, lower, higher = chooser.split(model, span)
             sides[shape] = _shape(model, lower), _shape(model, higher)
-            waiting += lower, higher
+            waiting += zip(sides[shape], (lower, higher), strict=True)
     return sides
 
 

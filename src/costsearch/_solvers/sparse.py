@@ -1,16 +1,10 @@
 """The least expected cost for irregular prices, with no table. docs/methods/sparse.md has the proof."""
 
 from costsearch import _kernels
-from costsearch._core.errors import (
-    MOST_EXPLICIT,
-    TooLargeError,
-    check_explicit,
-    describe_bytes,
-    out_of_memory,
-)
+from costsearch._core.errors import MOST_EXPLICIT, TooLargeError, check_explicit
 from costsearch._core.model import Model
 from costsearch._solvers import expected
-from costsearch._solvers._base import NO_LIMIT, Limits, Meter
+from costsearch._solvers._base import NO_LIMIT, Limits, Meter, describe_bytes
 from costsearch._solvers.chooser import Chooser, Listed
 
 _BYTES_PER_CANDIDATE = 40  # the prices and weights as floats, their sums, and the tree
@@ -26,7 +20,7 @@ _QUICK_WORK = {"compiled": 10**9, "python": 10**7}
 
 
 def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
-    check_explicit(model.n, "the sparse method", "use fewer")
+    check_explicit(model.n, "the sparse method")
     chooser = _search(model, limits, meter.stage(), NO_LIMIT, NO_LIMIT)
     assert chooser is not None  # its work had no limit
     return chooser
@@ -52,20 +46,10 @@ def _search(
     model: Model, limits: Limits, report: _kernels.Report, most_work: int, most_survivors: int
 ) -> Chooser | None:
     subject = f"the sparse method for {model.n:,} prices"
-    way_out = "use fewer candidates"
-    fixed = _BYTES_PER_CANDIDATE * model.n
-    _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_CANDIDATE * model.n)
-    allowance = min(limits.memory - fixed, NO_LIMIT)
-    try:
-        if allowance < 0:
-            raise _kernels.OverMemoryLimit
-        guesses = _kernels.twins.sparse.solve(
-            model.weighted_pricing, most_work, most_survivors, allowance, report
-        )
-    except _kernels.OverMemoryLimit:
-        usual = _USUAL_BYTES_PER_CANDIDATE[_kernels.backend()] * model.n
-        need = (
-            f"about {describe_bytes(usual)} if they are irregular" if usual > limits.memory else "more memory"
-        )
-        raise out_of_memory(f"{subject} needs {need}", limits.memory, way_out) from None
+    usual = _USUAL_BYTES_PER_CANDIDATE[_kernels.backend()] * model.n
+    need = f"about {describe_bytes(usual)} if they are irregular" if usual > limits.memory else "more memory"
+    with limits.memory_beside(_BYTES_PER_CANDIDATE * model.n, subject, need) as allowance:
+        _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_CANDIDATE * model.n)
+        pricing = model.weighted_pricing
+        guesses = _kernels.twins.sparse.solve(pricing, most_work, most_survivors, allowance, report)
     return None if guesses is None else Listed(guesses)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from costsearch import _kernels
-from costsearch._core.errors import MOST_EXPLICIT, TooLargeError, check_explicit, check_memory, out_of_memory
+from costsearch._core.errors import MOST_EXPLICIT, TooLargeError, check_explicit
 from costsearch._core.model import Column, Constant, Model
 from costsearch._kernels import Guesses, Report, cell_count
 from costsearch._kernels.pricing import Pricing
@@ -35,7 +35,7 @@ _PATH_CELLS_WITH_NO_TABLE = 8 * 10**7
 def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     if isinstance(model.zero, float):
         raise ValueError("method 'topdown' solves only integer costs; use method='auto'")
-    check_explicit(model.n, "the top-down method", "use fewer")
+    check_explicit(model.n, "the top-down method")
     corners, _ = find_corners(model, model.n)
     return _search(model, corners, limits, meter.stage(), NO_LIMIT)
 
@@ -79,16 +79,12 @@ def _steps_for(cells: float, model: Model, limits: Limits) -> int:
 
 def _search(model: Model, corners: Sequence[int], limits: Limits, report: Report, most_steps: int) -> Chooser:
     subject = f"the top-down method for {model.n:,} prices"
-    way_out = "use fewer candidates"
     fixed = model.price_bytes(_typecode(model)) + _BYTES_PER_CANDIDATE * model.n
-    check_memory(fixed, limits.memory, subject, way_out)
+    limits.check_memory(fixed, subject)
     _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_CANDIDATE * model.n)
-    most_records = min(limits.memory - fixed, NO_LIMIT) // _BYTES_PER_RECORD
-    chooser = TopDown(model, corners, limits, most_records)
-    try:
+    with limits.memory_beside(fixed, subject) as allowance:
+        chooser = TopDown(model, corners, limits, allowance // _BYTES_PER_RECORD)
         chooser.solve_root(model, most_steps, report)
-    except _kernels.OverMemoryLimit:
-        raise out_of_memory(f"{subject} needs more memory", limits.memory, way_out) from None
     return chooser
 
 

@@ -5,8 +5,8 @@ from array import array
 from typing import SupportsIndex
 
 from costsearch import _kernels
-from costsearch._core.errors import Argument, TooLargeError, check_explicit, check_memory, worded
-from costsearch._core.inputs import read_choice, read_count, show
+from costsearch._core.errors import Argument, check_explicit, worded
+from costsearch._core.inputs import read_choice, read_count
 from costsearch._core.problem import Bisection, Game, model_of, read_problem
 from costsearch._core.types import Candidate, ObjectiveName
 from costsearch._solvers import classic
@@ -40,10 +40,9 @@ def money_amounts(
         [0, 0, 1, 2, 4, 6, 8, 10, 12, 14, 16]
     """
     n = read_count("n", n, least=0)
-    if n > classic.LARGEST:
-        raise TooLargeError(f"n must be at most 10**17, not {show(n)}")
+    classic.check_top(n)
     way_out = "call get_money_amount() for single answers"
-    check_memory(8 * (n + 1), Limits.read(None, max_memory).memory, f"a list of {n:,} answers", way_out)
+    Limits.read(None, max_memory).check_memory(8 * (n + 1), f"a list of {n:,} answers", way_out)
     _kernels.warn_if_slow(10 * n)
     with metered(progress) as meter:
         amounts = array("q", [0]) * (n + 1)

@@ -3,7 +3,6 @@
 import argparse
 import io
 import locale
-import math
 import os
 import shutil
 import sys
@@ -27,19 +26,15 @@ def add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str]) 
 
 def standard_screen() -> Screen:
     encoding = sys.stdout.encoding or "utf-8"
+    width = shutil.get_terminal_size(
+        (sys.maxsize, 0)
+    ).columns  # a pipe has no limit, unless COLUMNS gives one
     if not sys.stdout.isatty():
-        return Screen(_width_of_a_pipe(), encoding)
+        return Screen(width, encoding)
     if os.name == "posix" and sys.flags.utf8_mode:  # under LC_ALL=C, Python writes UTF-8 regardless
         encoding = locale.getencoding()
     colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
-    return Screen(shutil.get_terminal_size().columns, encoding, colour)
-
-
-def _width_of_a_pipe() -> float:
-    asked = os.environ.get("COLUMNS", "")
-    if asked.isdecimal() and int(asked) > 0:
-        return int(asked)
-    return math.inf
+    return Screen(width, encoding, colour)
 
 
 class PictureOutput:

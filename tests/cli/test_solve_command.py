@@ -81,6 +81,7 @@ def test_bad_input_gets_one_line(arguments, message, capsys):
 
 
 @posix_only
+@pytest.mark.once
 def test_long_work_on_a_terminal_shows_a_bar():
     import pty
     import termios

@@ -112,13 +112,18 @@ def test_two_prices(seed, objective):
         assert table[lo, hi - 1] == min(table.options(lo, hi - 1)) == cost(lo, hi)
 
 
+@cache  # the second back end is held to the first one's recurrence
+def by_recurrence(problem, objective):
+    return figure(cs.solve(problem, objective, method="recurrence"), objective)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_two_prices_past_the_smallest_blocks(seed):
     rng = random.Random(seed)
     n = rng.randint(70, 100)
     game = cs.Game(n, column(rng, n), lower_cost=column(rng, n), pay_for_hit=seed % 2 == 0)
     for objective in OBJECTIVES:
-        wanted = figure(cs.solve(game, objective, method="recurrence"), objective)
+        wanted = by_recurrence(game, objective)
         for method in ["auto", "interval"] + ["frontier"] * (objective == "worst"):
             assert figure(cs.solve(game, objective, method=method), objective) == pytest.approx(
                 wanted, rel=1e-12
@@ -186,6 +191,7 @@ def test_a_cap(seed, objective):
         assert table[lo, hi - 1] == cost(lo, hi) == min(table.options(lo, hi - 1))
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("seed", range(8))
 def test_a_cap_on_more_candidates_is_the_same_on_both_back_ends(seed):
     rng = random.Random(seed)

@@ -4,12 +4,14 @@ import json
 import math
 import pickle
 from fractions import Fraction
+from functools import cache
 
 import pytest
 from oracles import Rules
 from support import MODELS, check_by_playing, nodes
 
 import costsearch as cs
+from costsearch._solvers import Shallowest
 from costsearch.cli import _main
 
 PAIRS = [(1, 2), (2, 1), (3, 10), (1, 40), (0, 5), (5, 0), (0.1, 0.3), (2**0.5, 1.0), (1e-9, 1.0)]
@@ -21,6 +23,7 @@ def figures(plan):
     return plan.worst_cost, plan.expected_cost, plan.max_probes
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(("model", "passing", "failing"), CASES)
 def test_every_subtree_is_optimal_in_exact_fractions(model, passing, failing):
     rules = Rules(model, [passing] * 24, [failing] * 24)
@@ -86,15 +89,22 @@ def test_prices_far_apart_need_no_memory(objective):
     assert (one_by_one.worst_cost, one_by_one.max_probes) == (2 * 10**9 - 1, 10**9)
 
 
+@cache  # counting uses no kernel, so both back ends share it
+def counted(n, passing, failing, cap):
+    plan = cs.solve(cs.Bisection(n, passing, fail_cost=failing, max_fails=cap))
+    return figures(plan), plan.to_json()
+
+
 @pytest.mark.parametrize("cap", [1, 2, 3, None])
 @pytest.mark.parametrize(("passing", "failing"), [(0.1, 0.1), (0.1, 0.7), (0.3, 0.1)])
 def test_float_figures_are_those_of_the_tree(cap, passing, failing):
     for n in range(1, 60):
-        plan = cs.solve(cs.Bisection(n, passing, fail_cost=failing, max_fails=cap))
-        assert figures(plan) == figures(cs.Strategy.from_json(plan.to_json()))
+        found, tree = counted(n, passing, failing, cap)
+        assert found == figures(cs.Strategy.from_json(tree))
     assert cs.solve(cs.Bisection(21, 0.1, max_fails=2)).worst_cost == 0.6
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("pay_for_hit", [False, True])
 @pytest.mark.parametrize(("higher", "lower"), [(1, 2), (2, 1), (10, 3), (1, 40), (40, 1), (0, 5), (5, 0)])
 def test_a_game_with_two_prices_agrees_with_the_recurrence(pay_for_hit, higher, lower):
@@ -106,11 +116,26 @@ def test_a_game_with_two_prices_agrees_with_the_recurrence(pay_for_hit, higher, 
         assert plan.expected_cost == cs.solve(game, "expected", method="recurrence").expected_cost
 
 
+@pytest.mark.parametrize(("passing", "failing"), [(0.1, 0.7), (2**0.5, 3**0.5)])
+def test_float_figures_take_a_step_for_each_shape_of_subtree(passing, failing, monkeypatch):
+    splits = []
+    split = Shallowest.split
+    monkeypatch.setattr(Shallowest, "split", lambda *arguments: splits.append(1) or split(*arguments))
+    with monkeypatch.context() as patch:
+        patch.setattr(Shallowest, "guesses", lambda *_: pytest.fail("the tree was listed"))
+        plan = cs.solve(cs.Game(20_000, passing, lower_cost=failing, pay_for_hit=True))
+        found = figures(plan)
+    assert 0 < len(splits) < 500
+    assert found == figures(cs.Strategy.from_json(plan.to_json()))
+
+
 def test_unequal_odds_that_none_fails_need_the_table():
     assert cs.solve(cs.Bisection(7, none_weight=100), "expected").first_guess == 7
 
 
-@pytest.mark.parametrize("more", [{}, {"fail_cost": 10}, {"weights": [0.1] * 24_576}])
+@pytest.mark.parametrize(
+    "more", [{}, {"fail_cost": 10}, {"weights": [0.1] * 24_576}, {"fail_cost": 10, "weights": [0.1] * 24_576}]
+)
 def test_a_search_is_exact_past_the_tables_limit(more):
     assert cs.Search(cs.Bisection(24_576, **more)).exact
 

@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Iterator, Sequence, Sized
 from functools import cached_property
 from itertools import pairwise, repeat, starmap
-from operator import le, sub
+from operator import eq, le, sub
 from typing import Any
 
 from costsearch import _kernels
@@ -130,9 +130,7 @@ class Model:
     @cached_property
     def has_equal_weights(self) -> bool:
         """Whether every outcome is as likely as any other."""
-        weight = self.weights[0]
-        none_is_alike = self.none_weight in (None, weight) or _is_last_bit_apart(weight, self.none_weight)
-        return none_is_alike and _is_constant(self.weights)
+        return self.none_weight in (None, self.weights[0]) and _is_constant(self.weights)
 
     @cached_property
     def crosses_once(self) -> bool:
@@ -184,8 +182,8 @@ class Model:
         self._check_float_prices()
         passing, failing = self.prices("d")
         shift = self.weight_shift
-        if isinstance(self.weights, Constant):
-            mean = _scale(self.weights.value, shift)
+        if _is_constant(self.weights):  # the mean of these must not be rounded
+            mean = _scale(self.weights[0], shift)
             weights = array("d", [mean]) * self.n
         else:
             weights = _scaled(self.weights, shift)
@@ -267,17 +265,10 @@ def finite(total: float) -> float:
     return total
 
 
-def _is_last_bit_apart(weight: float, other: float | None) -> bool:
-    """As the mean of equal weights may be, once it is rounded."""
-    if not isinstance(weight, float) or weight < sys.float_info.min:
-        return False
-    return other in (math.nextafter(weight, 0), math.nextafter(weight, math.inf))
-
-
 def _is_constant(column: Column) -> bool:
     if isinstance(column, Constant):
         return True
-    return column[0] == column[-1] and column.count(column[0]) == len(column)
+    return column[0] == column[-1] and all(map(eq, column, repeat(column[0])))
 
 
 def _expand(column: Column, typecode: str | None) -> Numbers:

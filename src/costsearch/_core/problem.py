@@ -22,7 +22,7 @@ from costsearch._core.types import Amount, ArrayLike, Candidate, Candidate_co
 Candidates: TypeAlias = SupportsIndex | Iterable[Any] | ArrayLike
 PerCandidate: TypeAlias = Amount | Iterable[Any] | Mapping[Any, Any] | Callable[[Candidate], Any]
 
-_OWN_VALUE = object()  # as a cost: each candidate costs its own value
+_OWN_VALUE: Any = object()  # as a cost: each candidate costs its own value
 
 
 class Problem(Generic[Candidate_co]):

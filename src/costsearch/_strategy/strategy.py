@@ -309,7 +309,7 @@ class Strategy(Generic[Candidate_co]):
         """
         from costsearch._strategy import render
 
-        outline = render.unfold(self._problem, self._chooser, max_depth)
+        outline = render.Outline(self._problem, self._chooser, max_depth)
         return "\n".join(render.tree_lines(outline, render.Screen()))
 
     def to_dot(self, max_depth: int | None = None) -> str:
@@ -331,7 +331,7 @@ class Strategy(Generic[Candidate_co]):
         """
         from costsearch._strategy import render
 
-        outline = render.unfold(self._problem, self._chooser, max_depth)
+        outline = render.Outline(self._problem, self._chooser, max_depth)
         return "\n".join(render.dot_lines(outline)) + "\n"
 
     def plot(self, ax: Any = None, max_depth: int | None = None) -> Any:
@@ -354,7 +354,7 @@ class Strategy(Generic[Candidate_co]):
         """
         from costsearch._strategy import render
 
-        outline = render.unfold(self._problem, self._chooser, max_depth, render.MOST_DRAWN)
+        outline = render.Outline(self._problem, self._chooser, max_depth, render.MOST_DRAWN)
         return render.plot(render.TreeDrawing(outline), ax)
 
     def _repr_html_(self) -> str | None:

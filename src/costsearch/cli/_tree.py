@@ -33,10 +33,10 @@ def _run(args: argparse.Namespace) -> int:
     elif output.format == "dot":
         output.write_lines([plan.to_dot(args.max_depth).rstrip()])
     elif output.format == "text":
-        outline = render.unfold(plan.problem, chooser_of(plan), args.max_depth)
+        outline = render.Outline(plan.problem, chooser_of(plan), args.max_depth)
         output.write_lines(render.tree_lines(outline, output.screen))
     else:
-        outline = render.unfold(plan.problem, chooser_of(plan), args.max_depth, render.MOST_DRAWN)
+        outline = render.Outline(plan.problem, chooser_of(plan), args.max_depth, render.MOST_DRAWN)
         output.write_figure(render.TreeDrawing(outline).fill)
     return 0
 

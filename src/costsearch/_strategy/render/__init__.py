@@ -4,7 +4,7 @@ from costsearch._strategy.render._canvas import LITERAL, notebook_html, plot, re
 from costsearch._strategy.render._dot import dot_lines
 from costsearch._strategy.render._grid import Grid, csv_lines, grid_html, grid_lines
 from costsearch._strategy.render._heat_map import HeatMap
-from costsearch._strategy.render._outline import unfold
+from costsearch._strategy.render._outline import Outline
 from costsearch._strategy.render._screen import Screen
 from costsearch._strategy.render._tree_plot import MOST_DRAWN, TreeDrawing
 from costsearch._strategy.render._tree_text import tree_lines
@@ -15,6 +15,7 @@ __all__ = [
     "MOST_DRAWN",
     "Grid",
     "HeatMap",
+    "Outline",
     "Screen",
     "TreeDrawing",
     "csv_lines",
@@ -25,6 +26,5 @@ __all__ = [
     "plot",
     "require_matplotlib",
     "tree_lines",
-    "unfold",
     "working_lines",
 ]

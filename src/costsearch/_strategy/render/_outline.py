@@ -3,9 +3,9 @@
 Labels here are already `printable`. Each format adds its own quoting.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from costsearch._core.errors import MOST_EXPLICIT, TooLargeError
 from costsearch._core.inputs import read_count, show
@@ -15,7 +15,7 @@ from costsearch._core.words import brief_number, number, printable, shortened
 from costsearch._solvers.chooser import Chooser, Span, Split
 from costsearch._strategy.render._screen import packed
 
-MOST_BRANCHES = 250_000
+_MOST_BRANCHES = 250_000
 # With no depth given, a tree this small is shown whole, and any other is cut at the default depth.
 _MOST_SHOWN_WHOLE = 127
 _DEFAULT_DEPTH = 4
@@ -52,64 +52,80 @@ class Branch:
         return packed(phrases, _BOX_CHARACTERS)
 
 
-class Outline(NamedTuple):
-    """A decision tree in preorder, lower side first."""
+class Outline:
+    """The first `max_depth` guesses of every path, in preorder. Past `most` branches it is too large."""
 
-    branches: Sequence[Branch]
-    cut_at: int | None  # the depth, if anything is cut off
+    def __init__(
+        self, problem: Problem, chooser: Chooser, max_depth: int | None, most: int = _MOST_BRANCHES
+    ) -> None:
+        self._model = model_of(problem)
+        self._candidates = problem.candidates
+        self._chooser = chooser
+        self._depth = _depth_limit(self._model, max_depth, most)
+        whole = Span(0, self._model.n)
+        if whole.size > MOST_EXPLICIT:
+            # If the whole is too large to cost, so are its cuts together, though each might be let through.
+            chooser.worst_cost(self._model, whole)
+        self.branches: list[Branch] = []
+        waiting = [Branch(whole)]
+        while waiting:
+            branch = waiting.pop()
+            index = len(self.branches)
+            for side, reply, price in reversed(self._fill_in(branch)):
+                waiting.append(Branch(side, index, branch.depth + 1, reply, price, branch.paid + price))
+            self.branches.append(branch)
+            if len(self.branches) > most:
+                raise _too_large(self._depth, most)
+        _mark_dearest(self.branches)
 
     def title(self, spell: Callable[[float], str] = number) -> str:
-        cut = "" if self.cut_at is None else f", cut at depth {self.cut_at}"
-        return f"worst cost {spell(self.branches[0].ahead)}{cut}"
+        title = f"worst cost {spell(self.branches[0].ahead)}"
+        if any(branch.kind == "cut" for branch in self.branches):
+            title += f", cut at depth {self._depth}"
+        return title
 
     def drawn_title(self) -> str:
         return f"{self.title(brief_number)}; the dearest path is bold"
 
-
-def unfold(problem: Problem, chooser: Chooser, max_depth: int | None, most: int = MOST_BRANCHES) -> Outline:
-    """The first `max_depth` guesses of every path. More than `most` branches raise `TooLargeError`."""
-    model = model_of(problem)
-    depth_limit = _depth_limit(problem, max_depth, most)
-    whole = Span(0, model.n)
-    if model.n > MOST_EXPLICIT:
-        # If the whole tree is too large to cost, so are its cuts together, though each might be let through.
-        chooser.worst_cost(model, whole)
-
-    branches: list[Branch] = []
-    waiting = [Branch(whole)]
-    while waiting:
-        branch = waiting.pop()
+    def _fill_in(self, branch: Branch) -> list[tuple[Span, str, float]]:
+        """Settles what the branch is and says, and returns the replies that follow it."""
+        model = self._model
         span = branch.span
         if span.size <= model.free_size:
-            branch.words = _answer_words(problem, span.lo)
-        elif branch.depth >= depth_limit:
+            branch.words = self._answer_words(span.lo)
+            return []
+        if branch.depth >= self._depth:
             branch.kind = "cut"
-            branch.words = _range_words(problem, span)
-            branch.ahead = chooser.worst_cost(model, span)
-        else:
-            split = chooser.split(model, span)
-            branch.kind = "guess"
-            branch.words = "probe" if model.open_ended else "guess", _label(problem, split.guess)
-            parent = len(branches)
-            for side, reply, price in reversed(_replies(model, split)):
-                waiting.append(Branch(side, parent, branch.depth + 1, reply, price, branch.paid + price))
-        branches.append(branch)
-        if len(branches) > most:
-            raise _too_large(depth_limit, most)
+            branch.words = self._range_words(span)
+            branch.ahead = self._chooser.worst_cost(model, span)
+            return []
+        split = self._chooser.split(model, span)
+        branch.kind = "guess"
+        branch.words = "probe" if model.open_ended else "guess", printable(self._candidates[split.guess])
+        return _replies(model, split)
 
-    _mark_dearest(branches)
-    is_cut = any(branch.kind == "cut" for branch in branches)
-    return Outline(branches, depth_limit if is_cut else None)
+    def _answer_words(self, position: int) -> tuple[str, ...]:
+        if position == self._model.n:
+            return ("all pass",)
+        return "first fail" if self._model.open_ended else "it is", printable(self._candidates[position])
+
+    def _range_words(self, span: Span) -> tuple[str, ...]:
+        first = printable(self._candidates[span.lo])
+        last = printable(self._candidates[span.hi - 1])
+        if span.size == 1:
+            return (first,)
+        if isinstance(self._candidates, range):
+            return (f"{first}..{last}",)
+        return first, "..", last
 
 
-def _depth_limit(problem: Problem, max_depth: int | None, most: int) -> int:
-    model = model_of(problem)
+def _depth_limit(model: Model, max_depth: int | None, most: int) -> int:
     whole_size = 2 * model.n + 1 if model.open_ended else model.n
     if max_depth is None:
         return model.n if whole_size <= _MOST_SHOWN_WHOLE else _DEFAULT_DEPTH
     depth = read_count("max_depth", max_depth, least=0)
     # Only a walk tells a thin tree from a bushy one, but one that could be this long is not started.
-    if whole_size > MOST_BRANCHES and depth > _depth_that_fits(MOST_BRANCHES):
+    if whole_size > _MOST_BRANCHES and depth > _depth_that_fits(_MOST_BRANCHES):
         raise _too_large(depth, most)
     return depth
 
@@ -142,29 +158,6 @@ def _replies(model: Model, split: Split) -> list[tuple[Span, str, float]]:
         # A paid hit is drawn only where no miss costs as much.
         replies.append((Span(guess, guess), "correct", passing))
     return replies
-
-
-def _label(problem: Problem, position: int) -> str:
-    return printable(problem.candidates[position])
-
-
-def _answer_words(problem: Problem, position: int) -> tuple[str, ...]:
-    model = model_of(problem)
-    if not model.open_ended:
-        return "it is", _label(problem, position)
-    if position == model.n:
-        return ("all pass",)
-    return "first fail", _label(problem, position)
-
-
-def _range_words(problem: Problem, span: Span) -> tuple[str, ...]:
-    first = _label(problem, span.lo)
-    last = _label(problem, span.hi - 1)
-    if span.size == 1:
-        return (first,)
-    if isinstance(problem.candidates, range):
-        return (f"{first}..{last}",)
-    return first, "..", last
 
 
 def _mark_dearest(branches: list[Branch]) -> None:

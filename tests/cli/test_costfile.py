@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from costsearch._core.cheap import price_of
 from costsearch._core.finder import Finder
 from costsearch._costfile import Sheet, _text, read_price
 from costsearch.cli._file_options import add_file_options, price_option
@@ -349,6 +350,8 @@ def test_evidence_and_flags(content, flags, candidates, cost):
         ("id,cost\na,-5s\n", ["line 2", "negative"]),
         ('{"id": ["a", "b"], "cost": [1]}', ["'id', 'cost'", "differ in length"]),
         ("a,5\nb\nc\nd\n", ["line 1", "--delimiter"]),
+        ("a  40  2024-01-02\nb   2  2024-01-03\n", ["line 1", "header row", "--delimiter none"]),
+        ("Commits\na|40 min|x\nb|2 min|y\n", ["line 2", "header row"]),
         ("0,1\na,40\nb,2\n", ["line 1", "--header"]),
         ("0\nd00d123\n0f00d45\n", ["line 1", "--header"]),
         ("id,cost\na," + "111s" * 14 + "!\n", ["line 2", "not a number"]),
@@ -419,6 +422,15 @@ def test_costs_are_never_dropped_and_the_advice_reads_them(content, line, advice
 def test_the_advised_header_names_the_columns_in_their_order():
     assert r"'cost\tlabel'" in refusal("40\tbuilds/a\n2\tbuilds/b")
     assert load("cost\tlabel\n40\tbuilds/a\n2\tbuilds/b") == Sheet(["builds/a", "builds/b"], [40, 2])
+
+
+@pytest.mark.parametrize("gap", [" ", "   "])
+def test_a_comma_within_each_cost_is_not_taken_for_the_delimiter(gap):
+    content = f"a81f3c9{gap}7,9\nv2{gap}89,25\n"
+    assert "--delimiter space or --delimiter ','" in refusal(content)
+    assert load(content, "--delimiter=space") == Sheet(["a81f3c9", "v2"], [7.9, 89.25])
+    assert load(content, "--delimiter=,").cost == [9, 25]
+    assert load("build 1,40\nbuild 2,5\n") == Sheet(["build 1", "build 2"], [40, 5])
 
 
 @pytest.mark.parametrize("place", [0, 1, 300])
@@ -655,14 +667,19 @@ def test_a_cheap_directory_is_read_again(tmp_path, cheap, capsys):
     sheet = load("id,cost,fail_cost\nabcd01,9,\nabcd02,8,20\nc,7,", *flags).reversed()
     finder = Finder(["abcd01" + "f" * 34, "abcd02", "c"])
     mapping = load_cheap(finder, PARSER.parse_args(flags))
-    assert sheet == sheet.lowered_by(sheet.cheap) == Sheet(["c", "abcd02", "abcd01"], [3, 8, 9], [3, 20, 9])
+
+    def prices_now():
+        rules = sheet.cheap.rules(sheet.cheap.now(Finder(sheet.candidates)))
+        return Sheet(sheet.candidates, *([price_of(rule, c) for c in sheet.candidates] for rule in rules))
+
+    assert sheet == prices_now() == Sheet(["c", "abcd02", "abcd01"], [3, 8, 9], [3, 20, 9])
     capsys.readouterr()
     for name in ("abcd01", "abcd", "c", ".lock"):
         (cache / name).touch()
-    assert sheet.lowered_by(sheet.cheap) == Sheet(sheet.candidates, [2, 8, 2], [2, 20, 2])
+    assert prices_now() == Sheet(sheet.candidates, [2, 8, 2], [2, 20, 2])
     assert mapping.now(finder) == {"abcd01" + "f" * 34: 2, "c": 2}
     cache.rename(tmp_path / "wiped")
-    assert sheet.lowered_by(sheet.cheap) == sheet
+    assert prices_now() == sheet
     assert capsys.readouterr().err == ""
 
 

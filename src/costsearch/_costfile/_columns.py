@@ -4,14 +4,8 @@ import re
 
 from costsearch._core.inputs import show
 
-from ._base import Dialect, FileColumn, Records, quoted_names
 from ._numbers import are_dates, is_numeric
-
-LABEL = "label"
-COST = "cost"
-FAIL_COST = "fail_cost"
-WEIGHT = "weight"
-Roles = dict[str, int]  # the position of each role's column
+from ._table import COST, FAIL_COST, LABEL, PRICED, WEIGHT, Column, Dialect, Table, quoted_names
 
 # When a file has several of these, the earliest here names the candidates.
 _LABEL_NAMES = (
@@ -62,102 +56,105 @@ def hints_at_label(name: str) -> bool:
     return _mentions(_LABEL_WORD, name)
 
 
-def assign_roles(records: Records, dialect: Dialect) -> Roles:
-    """With no LABEL among them, the candidates are 1..n."""
-    if records.header is not None:
-        try:
-            return _roles_by_name(records, records.header, dialect)
-        except ValueError as error:
-            where = f"line {records.header_line}" if records.header_line else "JSON keys"
-            raise ValueError(f"{where}: {error}") from None
-    if chosen := dialect.label_column or dialect.cost_column:
+def assign_roles(table: Table, dialect: Dialect) -> None:
+    if table.header:
+        _assign_by_name(table, dialect)
+    elif chosen := dialect.label_column or dialect.cost_column:
         raise ValueError(f"no header has the column {show(chosen)}; add a header row, or drop the option")
-    if len(records.columns) > 1:
-        return {LABEL: 0, COST: 1}
-    if dialect.bare_numbers_are_costs and is_numeric(records.columns[0].values()):
-        return {COST: 0}
-    return {LABEL: 0}
+    else:
+        table.roles = dict(zip((LABEL, COST), table.columns, strict=False))
+    if len(table.columns) > 1:
+        return
+    # What a lone column of numbers holds is for the command to say, and no header 'cost' changes that.
+    [column] = table.columns
+    if not dialect.bare_numbers_are_costs:
+        table.roles = {LABEL: column}
+    elif not table.header and is_numeric(column.cells.values()):
+        table.roles = {COST: column}
 
 
-def _roles_by_name(records: Records, names: list[str], dialect: Dialect) -> Roles:
-    roles: Roles = {}
-    for role in (LABEL, COST, FAIL_COST, WEIGHT):
-        if found := _named_outright(role, names, dialect):
-            roles[role] = found[0]
-    unused = {position: name for position, name in enumerate(names) if position not in roles.values()}
-    if COST not in roles and (found := _likely_cost(unused, records, LABEL in roles, dialect)):
-        roles[COST] = found[0]
-        del unused[found[0]]
-    indexes = [position for position, name in unused.items() if _is_index(name, records.columns[position])]
-    spare = {p: name for p, name in unused.items() if records.columns[p] and p not in indexes}
+def _assign_by_name(table: Table, dialect: Dialect) -> None:
+    for role in (LABEL, *PRICED):
+        _give(role, _named_outright(role, table, dialect), table)
+    if COST not in table.roles:
+        _give(COST, _likely_costs(table, dialect), table)
+    if LABEL not in table.roles:
+        _assign_likely_label(table, dialect)
 
-    if LABEL not in roles:
-        found = [p for p, name in spare.items() if hints_at_label(name)] or list(spare) or indexes[-1:]
-        if len(found) == 1:
-            roles[LABEL] = found[0]
-            spare.pop(found[0], None)
-        elif found or not roles or not (dialect.bare_numbers_are_costs or len(names) == 1):
-            options = "--label-column" if COST in roles else "--label-column and --cost-column"
+    spare = _spare(table)
+    for column in spare:  # numbers are not passed over while nothing else gives the costs
+        if COST not in table.roles and not dialect.has_cost_option and is_numeric(column.cells.values()):
             raise ValueError(
-                f"no label column among {quoted_names(names)}; add one, or choose with {options}"
-            )
-        elif not dialect.bare_numbers_are_costs:
-            return {LABEL: 0}  # where bare numbers are labels, a header such as 'cost' changes nothing
-    _skip(spare, records, is_priced=COST in roles or dialect.has_cost_option)
-    return roles
-
-
-def _named_outright(role: str, names: list[str], dialect: Dialect) -> list[int]:
-    """The position of the column that has this role by its name, if there is one."""
-    keys = {position: _key(name) for position, name in enumerate(names) if role_of(name, dialect) == role}
-    wanted = {LABEL: dialect.label_column, COST: dialect.cost_column}.get(role)
-    found = list(keys)
-    if wanted is not None:
-        exact = [position for position in keys if names[position] == wanted]
-        found = exact or [position for position in keys if keys[position] == _key(wanted)]
-        if not found:
-            raise ValueError(f"--{role}-column {show(wanted)} is not among {quoted_names(names)}")
-    elif role == LABEL and keys:
-        earliest = min(keys.values(), key=list(_ROLE_OF_NAME).index)
-        found = [position for position in keys if keys[position] == earliest]
-    if len(found) > 1:
-        raise ValueError(f"{quoted_names([names[p] for p in found])} each name the {role}; rename one")
-    return found
-
-
-def _likely_cost(unused: dict[int, str], records: Records, has_label: bool, dialect: Dialect) -> list[int]:
-    """The position of the column whose name hints that it is the cost, if there is one."""
-    hinted = [p for p, name in unused.items() if has_cost_word(name)]
-    numeric = [
-        p for p, name in unused.items() if hints_at_cost(name) and is_numeric(records.columns[p].values())
-    ]
-    found = [p for p in hinted if p in numeric]
-    if dialect.has_cost_option:
-        return found if len(found) == 1 else []
-    found = found or [p for p in numeric if not are_dates(records.columns[p])]
-    if not found and has_label:
-        found = hinted  # whatever it holds, so that it is refused rather than passed over
-    if len(found) > 1:
-        raise ValueError(f"{quoted_names([unused[p] for p in found])} are costs; choose with --cost-column")
-    return found
-
-
-def _skip(spare: dict[int, str], records: Records, *, is_priced: bool) -> None:
-    """Numbers are not passed over while nothing else gives the costs."""
-    for position, name in spare.items():
-        if not is_priced and is_numeric(records.columns[position].values()):
-            raise ValueError(
-                f"no cost column, but {show(name)} holds numbers; use them with --cost-column {show(name)}, "
-                "or ignore them with --cost"
+                f"{table.header}: no cost column, but {show(column.name)} holds numbers; "
+                f"use them with --cost-column {show(column.name)}, or ignore them with --cost"
             )
     if spare:
-        names = [name or f"number {position + 1}" for position, name in spare.items()]
-        records.skipped.append(f"{'column' if len(spare) == 1 else 'columns'} {quoted_names(names)}")
+        names = quoted_names(column.name or "(no name)" for column in spare)
+        table.skipped.append(f"{'column' if len(spare) == 1 else 'columns'} {names}")
 
 
-def _is_index(name: str, column: FileColumn) -> bool:
+def _give(role: str, columns: list[Column], table: Table) -> None:
+    """Gives the role to the one column that could have it, if there is one."""
+    if len(columns) > 1:
+        way_out = f"rename one, or choose with --{role}-column" if role in (LABEL, COST) else "rename one"
+        raise ValueError(f"{table.header}: {_names(columns)} could each be the {role}; {way_out}")
+    if columns:
+        table.roles[role] = columns[0]
+
+
+def _named_outright(role: str, table: Table, dialect: Dialect) -> list[Column]:
+    named = [column for column in table.columns if role_of(column.name, dialect) == role]
+    chosen = {LABEL: dialect.label_column, COST: dialect.cost_column}.get(role)
+    if chosen is not None:
+        exact = [column for column in named if column.name == chosen]
+        named = exact or [column for column in named if _key(column.name) == _key(chosen)]
+        if not named:
+            names = _names(table.columns)
+            raise ValueError(f"{table.header}: --{role}-column {show(chosen)} is not among {names}")
+    elif role == LABEL and named:
+        earliest = min((_key(column.name) for column in named), key=list(_ROLE_OF_NAME).index)
+        named = [column for column in named if _key(column.name) == earliest]
+    return named
+
+
+def _likely_costs(table: Table, dialect: Dialect) -> list[Column]:
+    unused = [column for column in table.columns if column not in table.roles.values()]
+    hinted = [column for column in unused if hints_at_cost(column.name)]
+    numeric = [column for column in hinted if is_numeric(column.cells.values())]
+    likely = [column for column in numeric if has_cost_word(column.name)]
+    if dialect.has_cost_option:
+        return likely if len(likely) == 1 else []
+    likely = likely or [column for column in numeric if not are_dates(column)]
+    if not likely and LABEL in table.roles:  # whatever it holds, so that it is refused and not passed over
+        return [column for column in hinted if has_cost_word(column.name)]
+    return likely
+
+
+def _assign_likely_label(table: Table, dialect: Dialect) -> None:
+    spare = _spare(table)
+    indexes = [column for column in table.columns if _is_index(column)]
+    likely = [column for column in spare if hints_at_label(column.name)] or spare or indexes[-1:]
+    if len(likely) == 1:
+        table.roles[LABEL] = likely[0]
+    elif likely or not table.roles or not (dialect.bare_numbers_are_costs or len(table.columns) == 1):
+        options = "--label-column" if COST in table.roles else "--label-column and --cost-column"
+        names = _names(table.columns)
+        raise ValueError(f"{table.header}: no label column among {names}; add one, or choose with {options}")
+
+
+def _spare(table: Table) -> list[Column]:
+    """The columns that hold something, and have no role yet."""
+    filled = [column for column in table.columns if column.cells]
+    return [column for column in filled if column not in table.roles.values() and not _is_index(column)]
+
+
+def _is_index(column: Column) -> bool:
     """Whether the column only numbers the rows, as pandas writes it."""
-    return name in _INDEX_NAMES and "".join(column.values()).isdigit()
+    return column.name in _INDEX_NAMES and "".join(column.cells.values()).isdigit()
+
+
+def _names(columns: list[Column]) -> str:
+    return quoted_names(column.name for column in columns)
 
 
 def _mentions(word: re.Pattern[str], name: str) -> bool:

@@ -6,32 +6,33 @@ from contextlib import suppress
 
 from costsearch._core.quantities import MARKS
 
-from ._base import FileColumn, Records, span
 from ._numbers import looks_like_price, price_in
+from ._table import LABEL, PRICED, Table
 
 _WORDS = "grand total|subtotal|total|sum|average|avg|mean|median|min|max|count|std"
 _SUMMARY = re.compile(rf"\W*({_WORDS})(?:s|imum|dev)?\b")
 _MOST_SUMMARIES = 10
 
 
-def drop_footer(records: Records, labels: FileColumn, priced: list[FileColumn]) -> None:
-    """`priced` holds the columns of numbers that are read, with the costs first."""
-    places = records.places
+def drop_footer(table: Table) -> None:
+    places = table.places
+    labels = table.roles[LABEL].cells
+    priced = [table.roles[role].cells for role in PRICED if role in table.roles]
     remarks = []
-    while len(places) > 1 and not any(places[-1] in column for column in (labels, *priced)):
+    while len(places) > 1 and not any(places[-1] in cells for cells in (labels, *priced)):
         remarks.append(places.pop())
     if priced and (summaries := _summaries(places, labels, priced[0])):
-        del places[-len(summaries) :]
-        for place in summaries:
-            for column in priced:
-                column.pop(place, None)
         what = "total" if len(summaries) == 1 and "total" in labels[summaries[0]].lower() else "summary"
-        records.skipped.append(f"the {what} on {span(summaries, records.unit)}")
+        table.skipped.append(f"the {what} on {table.where(*summaries)}")
+        for place in summaries:
+            places.pop()
+            for cells in (labels, *priced):
+                cells.pop(place, None)
     if remarks:
-        records.skipped.append(f"the remarks on {span(remarks, records.unit)}")
+        table.skipped.append(f"the remarks on {table.where(*remarks)}")
 
 
-def _summaries(places: list[int], labels: FileColumn, costs: FileColumn) -> list[int]:
+def _summaries(places: list[int], labels: dict[int, str], costs: dict[int, str]) -> list[int]:
     """The longest run of last rows that are named as summaries, and of which one is borne out."""
     for start in range(max(2, len(places) - _MOST_SUMMARIES), len(places)):
         names = {place: " ".join(labels.get(place, "").lower().split()) for place in places[start:]}

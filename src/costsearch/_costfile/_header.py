@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 from costsearch._core.inputs import show
 
-from ._base import SPACES, UNSPLIT, Dialect, Lines, Records, most
-from ._columns import LABEL, UNNAMED, hints_at_cost, hints_at_label, names_cost, role_of
-from ._decoration import is_comment
+from ._cells import DELIMITERS, LOG_LINE, split, unquote
+from ._columns import UNNAMED, hints_at_cost, hints_at_label, names_cost, role_of
+from ._lines import COMMENT, is_blank, top_of
 from ._numbers import is_numeric, looks_like_price
-from ._rows import DELIMITERS, LOG_LINE, is_blank, split, top_of, unquote
+from ._table import LABEL, SPACES, UNSPLIT, Dialect, Lines, most
 
 _LINES_SEARCHED = 30
 _ROWS_COMPARED = 20
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 
 
-class _Trial(NamedTuple):
-    """A line that might be the header, and the rows below it, split at one delimiter."""
+class Header(NamedTuple):
+    """A line that might be the header, and the first rows below it, split at one delimiter."""
 
     line: int
     delimiter: str
@@ -27,42 +27,40 @@ class _Trial(NamedTuple):
     rows: list[list[str]]
 
 
-def find_header(lines: Lines, dialect: Dialect) -> Records | None:
-    """Records that have the header and no rows yet, if there is a header."""
+def find_header(lines: Lines, dialect: Dialect) -> Header | None:
     if dialect.header is False:
         return None
     top = top_of(lines)
     searched = list(top)[:_LINES_SEARCHED]  # with the comments, since a header may be written as one
-    filled = {number: line for number, line in top.items() if not is_comment(line)}
-    stated = min(filled, default=None) if dialect.header else None
+    filled = {number: line for number, line in top.items() if not COMMENT.fullmatch(line)}
+    first = min(filled, default=0)
 
     trials = [trial for number in searched for trial in _trials(number, top[number], filled, dialect)]
-    trial = _by_known_names(trials, lines, filled, dialect)
-    trial = trial or next((trial for trial in trials if trial.line == stated and _rows_fit(trial, 2)), None)
-    if trial:
-        _refuse_rows_above(trial, filled)
-        return Records(trial.names, trial.delimiter, trial.line)
+    header = _by_known_names(trials, lines, filled, dialect)
+    if dialect.header and not header:
+        header = next((trial for trial in trials if trial.line == first and _rows_fit(trial, 2)), None)
+    if header:
+        _refuse_rows_above(header, filled)
+        return header
     # A title may be a label's name too, as 'Commits' is, so the lowest line is tried first.
-    line = next(
-        (number for number in searched[::-1] if _heads_a_list(number, lines, filled, dialect)), stated
-    )
-    return Records([unquote(lines[line].strip())], UNSPLIT, line) if line else None
+    for number in reversed(searched):
+        if (dialect.header and number == first) or _heads_a_list(number, lines, filled, dialect):
+            return Header(number, UNSPLIT, [unquote(lines[number].strip())], [])
+    return None
 
 
-def _trials(line: int, text: str, filled: Lines, dialect: Dialect) -> Iterator[_Trial]:
-    if dialect.delimiter == UNSPLIT:
-        return
+def _trials(line: int, text: str, filled: Lines, dialect: Dialect) -> Iterator[Header]:
     below = [row for number, row in filled.items() if number > line][:_ROWS_COMPARED]
-    for delimiter in dialect.delimiter or DELIMITERS:
+    for delimiter in DELIMITERS if dialect.delimiter is None else dialect.delimiter:
         names = _spaced_names(text, below, dialect) if delimiter == SPACES else split(text, delimiter)
         rows = [split(row, delimiter, len(names)) for row in below]
         # Any phrase splits at spaces, and tabs may only line columns up. There a row must bear it out.
         needs_row = rows and (delimiter == SPACES or "\t\t" in text)
         if len(names) > 1 and not (needs_row and len(names) not in map(len, rows)):
-            yield _Trial(line, delimiter, names, rows)
+            yield Header(line, delimiter, names, rows)
 
 
-def _by_known_names(trials: list[_Trial], lines: Lines, filled: Lines, dialect: Dialect) -> _Trial | None:
+def _by_known_names(trials: list[Header], lines: Lines, filled: Lines, dialect: Dialect) -> Header | None:
     """The first with two known names, or else the first with one, whose rows fit it."""
     with_two = []
     with_one = []
@@ -83,7 +81,7 @@ def _by_known_names(trials: list[_Trial], lines: Lines, filled: Lines, dialect: 
     return with_one[0] if with_one else None
 
 
-def _known_names(trial: _Trial, lines: Lines, dialect: Dialect) -> dict[int, str]:
+def _known_names(trial: Header, lines: Lines, dialect: Dialect) -> dict[int, str]:
     """What each known name stands for, by its position. A line of data has none."""
     first, *others = trial.names
     is_series = others == [UNNAMED] and (not first or role_of(first, dialect) == LABEL)
@@ -103,28 +101,27 @@ def _known_names(trial: _Trial, lines: Lines, dialect: Dialect) -> dict[int, str
     return known
 
 
-def _rows_fit(trial: _Trial, width: int) -> bool:
+def _rows_fit(trial: Header, width: int) -> bool:
     has_numbers = any(map(is_numeric, zip_longest(*trial.rows, fillvalue="")))
     if (has_numbers or trial.delimiter == SPACES) and not _numbers_follow(trial):
         return False
     return most(len(row) >= width for row in trial.rows)
 
 
-def _numbers_follow(trial: _Trial) -> bool:
+def _numbers_follow(trial: Header) -> bool:
     """Whether a column of numbers starts at once. If each has a word on top, that line is the header."""
     tops = [column[0] for column in zip_longest(*trial.rows, fillvalue="") if is_numeric(column)]
     return any(not top or looks_like_price(top) for top in tops)
 
 
-def _refuse_rows_above(trial: _Trial, filled: Lines) -> None:
+def _refuse_rows_above(header: Header, filled: Lines) -> None:
     """Sorting a file moves its header down among the rows. One such line may be a title: 'Exported,2024'."""
-    width = len(trial.names)
-    above = [split(filled.get(trial.line - step, ""), trial.delimiter, width) for step in (1, 2)]
-    if all(len(row) == width and any(map(looks_like_price, row)) for row in above):
+    line, delimiter, names, _ = header
+    above = [split(filled.get(line - step, ""), delimiter, len(names)) for step in (1, 2)]
+    if all(len(row) == len(names) and any(map(looks_like_price, row)) for row in above):
         raise ValueError(
-            f"line {trial.line}: {show(trial.delimiter.join(trial.names))} could be a header, but the lines "
-            "above it could be candidates; put a blank line under a title, move the header to the top, "
-            "or give --no-header"
+            f"line {line}: {show(delimiter.join(names))} could be a header, but the lines above it could be "
+            "candidates; put a blank line under a title, move the header to the top, or give --no-header"
         )
 
 

@@ -8,32 +8,33 @@ from itertools import pairwise, zip_longest
 
 from costsearch._core.inputs import show
 
-from ._base import SAMPLE, SPACES, UNSPLIT, Dialect, Lines, Records, most, mostly_differ, quoted_names, span
+from ._cells import DELIMITERS, LOG_LINE, add_rows, split, unquote
 from ._columns import UNNAMED
+from ._lines import drop_above, is_blank, top_of
 from ._numbers import any_price, is_duration, is_number, is_numeric, looks_like_price
-from ._rows import DELIMITERS, LOG_LINE, add_rows, drop_above, is_blank, split, top_of, unquote
+from ._table import SAMPLE, SPACES, UNSPLIT, Column, Dialect, Lines, Table, most, mostly_differ, quoted_names
 
 _KEEP_WHOLE = "--delimiter none keeps each line whole"
 
 
-def read_headerless(lines: Lines, dialect: Dialect) -> Records:
+def read_headerless(table: Table, lines: Lines, dialect: Dialect) -> None:
     top = {number: line.strip(" ") for number, line in top_of(lines).items()}
-    records = Records(None, UNSPLIT)
+    table.columns = [Column()]
     if numbers := _one_line_of_numbers(top, dialect):
         lines = dict(enumerate(numbers, 1))
-        records.unit = "item"
+        table.unit = "item"
     elif delimiter := _delimiter_before_costs(top, dialect):
-        records.delimiter = delimiter
+        table.delimiter = delimiter
+        table.columns.append(Column())
         rows = {number: split(line, delimiter, 2) for number, line in top.items()}
         if title := _title(rows, lines, delimiter, dialect):
-            records.skipped.append(f"the title {show(top[title[0]])} on {span(title)}")
+            table.skipped.append(f"the title {show(top[title[0]])} on {table.where(*title)}")
             drop_above(lines, title[-1] + 1)
         if delimiter == SPACES and not dialect.delimiter:
             _refuse_stray_line(lines)
     if len(top) > 2 and dialect.header is None and dialect.delimiter != UNSPLIT:
-        _refuse_unknown_header(top, records.delimiter, dialect)
-    add_rows(records, lines, dialect)
-    return records
+        _refuse_unknown_header(top, table.delimiter, dialect)
+    add_rows(table, lines, dialect)
 
 
 def _refuse_unknown_header(top: Lines, delimiter: str, dialect: Dialect) -> None:
@@ -54,15 +55,12 @@ def _one_line_of_numbers(top: Lines, dialect: Dialect) -> list[str]:
     if len(top) != 1 or dialect.delimiter is not None:
         return []
     line = top[min(top)].strip().removeprefix("[").removesuffix("]").strip(" \t,;")
-    # A comma is tried last, since it may be part of a number.
-    separators = [", +"] if ", " in line else []
-    if re.search(r"[ \t;]", line) or dialect.decimal == "comma":
-        separators.append(r",?[ \t;]+")
-    if dialect.decimal != "comma":
+    separators = [", +", r",?[ \t;]+"]
+    if dialect.decimal != "comma":  # a comma is tried last, since it may be part of a number
         separators.append(r"[ \t;,]+")
     for separator in separators:
         cells = [unquote(cell) for cell in re.split(separator, line)]
-        if all(map(looks_like_price, cells[:SAMPLE])):
+        if len(cells) > 1 and all(map(looks_like_price, cells[:SAMPLE])):
             return cells
     return []
 
@@ -76,8 +74,13 @@ def _delimiter_before_costs(top: Lines, dialect: Dialect) -> str:
         return delimiter == SPACES or most(delimiter not in line for line in top.values())
 
     # Rare delimiters go last, so that a stray one inside a label decides nothing.
-    delimiters = sorted(DELIMITERS, key=is_weak)
-    return next((delimiter for delimiter in delimiters if _has_cost_column(top, delimiter, dialect)), UNSPLIT)
+    for delimiter in sorted(DELIMITERS, key=is_weak):
+        if _has_cost_column(top, delimiter, dialect):
+            has_comma_in_cost = most("," in split(line, SPACES, 2)[-1] for line in top.values())
+            if delimiter == "," and has_comma_in_cost and _spaces_divide(top):  # as in 'a 2,5' and 'b 1,200'
+                raise _doubt(top, delimiter, "space")
+            return delimiter
+    return UNSPLIT
 
 
 def _has_cost_column(top: Lines, delimiter: str, dialect: Dialect) -> bool:
@@ -113,11 +116,11 @@ def _numbers_divide(top: Lines, rows: list[list[str]], delimiter: str, dialect: 
     raise _doubt(top, delimiter)
 
 
-def _doubt(top: Lines, delimiter: str) -> ValueError:
+def _doubt(top: Lines, delimiter: str, other: str = "none") -> ValueError:
     number = next(number for number, line in top.items() if len(split(line, delimiter, 2)) > 1)
-    way_out = f"give --delimiter none or --delimiter {delimiter!r}"
     return ValueError(
-        f"line {number}: {show(top[number])} could be one value, or a label and a cost; {way_out}"
+        f"line {number}: the {delimiter!r} in {show(top[number])} could be part of a value, or stand before "
+        f"a cost; give --delimiter {other} or --delimiter {delimiter!r}"
     )
 
 

@@ -1,4 +1,4 @@
-"""JSON -> records."""
+"""JSON -> a table."""
 
 import json
 import re
@@ -7,9 +7,9 @@ from typing import Any
 from costsearch._core.inputs import show
 from costsearch._strategy.stored import Decoder
 
-from ._base import Dialect, Records, quoted_names
-from ._columns import COST, LABEL, has_cost_word, hints_at_cost, role_of
+from ._columns import has_cost_word, hints_at_cost, role_of
 from ._numbers import looks_like_price
+from ._table import COST, LABEL, PRICED, Column, Dialect, Table, quoted_names
 
 # An object becomes a tuple of its pairs, which keeps a key that is listed twice. A number stays as it was
 # written, so that the label 1.10 is not 1.1.
@@ -25,9 +25,9 @@ _SHAPES = "give a list of labels or of records, or an object of costs (--delimit
 _INDEX = ""  # the name that pandas gives its index in CSV
 
 
-def read_json(text: str, dialect: Dialect) -> Records | None:
-    """The records in `text`, or None if it is not JSON."""
-    if not _OPENS_WITH_BRACKET.match(text):
+def read_json(text: str, dialect: Dialect) -> Table | None:
+    """The table in `text`, or None if it is not JSON."""
+    if dialect.delimiter is not None or not _OPENS_WITH_BRACKET.match(text):
         return None
     text, comments = _COMMENT.subn("", text)
     items = _decode(text)
@@ -35,12 +35,13 @@ def read_json(text: str, dialect: Dialect) -> Records | None:
         return None
     if len(items) == 1:
         items = _items_of(items[0], dialect)
-    records = _records_of(items, dialect)
-    if not _OPENS_WITH_TEXT.match(text):  # they are bare numbers
-        records.header = None
+    table = Table(",", unit="item", places=list(range(1, len(items) + 1)))
+    _add_items(table, items, dialect)
+    if _OPENS_WITH_TEXT.match(text):  # or else they are bare numbers
+        table.header = "JSON keys"
     if comments:
-        records.skipped.append("comments")
-    return records
+        table.skipped.append("comments")
+    return table
 
 
 def _decode(text: str) -> list[Any] | None:
@@ -70,13 +71,15 @@ def _items_of(whole: list[Any] | _Object, dialect: Dialect) -> list[Any]:
         return _items_of_columns(whole)
     if LABEL in roles and (COST in roles or not all(looks_like_price(str(cost)) for _, cost in whole)):
         return [whole]  # JSON Lines, of one line
-    return [((LABEL, key), (COST, _cell(key, cost))) for key, cost in whole]
+    if nested := [key for key, cost in whole if isinstance(cost, list | tuple)]:
+        raise _nested_price(nested[0])
+    return [((LABEL, key), (COST, cost)) for key, cost in whole]
 
 
 def _items_of_columns(columns: _Object) -> list[_Object]:
     """Columns such as {"cost": [90, 45]}, or as pandas writes them: {"cost": {"0": 90, "1": 45}}."""
     if len({len(column) for _, column in columns if isinstance(column, list)}) > 1:
-        names = quoted_names([name for name, _ in columns])
+        names = quoted_names(name for name, _ in columns)
         raise ValueError(f"JSON whose lists {names} differ in length; give each a value for every candidate")
     rows: dict[str, list[tuple[str, Any]]] = {}
     for name, column in columns:
@@ -89,24 +92,24 @@ def _items_of_columns(columns: _Object) -> list[_Object]:
     return [tuple(rows[index]) for index in order]
 
 
-def _records_of(items: list[Any], dialect: Dialect) -> Records:
-    records = Records(None, ",", unit="item", places=list(range(1, len(items) + 1)))
-    positions: dict[str, int] = {}
+def _add_items(table: Table, items: list[Any], dialect: Dialect) -> None:
+    columns: dict[str, Column] = {}
     nested: dict[str, None] = {}  # the keys, in order
     for place, item in enumerate(items, 1):
         for key, value in _pairs_of(item, place, items[0]):
-            if isinstance(value, list | tuple) and not _may_be_price(key, dialect):
+            if not isinstance(value, list | tuple):
+                column = columns.get(key) or columns.setdefault(key, Column(key))
+                if cell := _cell(value):
+                    column.cells[place] = cell
+            elif role_of(key, dialect) in PRICED or has_cost_word(key):
+                raise _nested_price(key)
+            else:
                 nested[key] = None
-                continue
-            column = records.columns[positions.setdefault(key, len(positions))]
-            if cell := _cell(key, value):
-                column[place] = cell
-    if nested and not positions:
+    if nested and not columns:
         raise ValueError(f"JSON with no label or cost, but only lists or objects; {_SHAPES}")
-    records.header = list(positions)
+    table.columns = list(columns.values())
     if nested:
-        records.skipped.append(f"what is nested in {quoted_names(list(nested))}")
-    return records
+        table.skipped.append(f"what is nested in {quoted_names(nested)}")
 
 
 def _pairs_of(item: Any, place: int, first_item: Any) -> _Object:
@@ -119,15 +122,11 @@ def _pairs_of(item: Any, place: int, first_item: Any) -> _Object:
     return pairs
 
 
-def _may_be_price(key: str, dialect: Dialect) -> bool:
-    return role_of(key, dialect) not in (None, LABEL) or has_cost_word(key)
+def _nested_price(key: str) -> ValueError:
+    return ValueError(f"JSON whose {show(key)} holds a list or an object; {_SHAPES}")
 
 
-def _cell(key: str, value: Any) -> str:
-    if isinstance(value, str):
-        return value.strip()
-    if isinstance(value, list | tuple):
-        raise ValueError(f"JSON whose {show(key)} holds a list or an object; {_SHAPES}")
-    if value is None:
-        return ""
-    return json.dumps(value)  # true or false
+def _cell(value: str | bool | None) -> str:
+    if isinstance(value, bool):
+        return json.dumps(value)
+    return (value or "").strip()

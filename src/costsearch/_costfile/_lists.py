@@ -3,9 +3,10 @@
 from costsearch._core.finder import Finder, Label
 from costsearch._core.inputs import show
 
-from ._base import Dialect, Note
-from ._columns import LABEL, role_of
-from ._rows import numbered_lines, unquote
+from ._cells import unquote
+from ._columns import role_of
+from ._lines import numbered_lines
+from ._table import LABEL, Dialect, Note
 
 
 def read_list(text: str, finder: Finder[Label], warn: Note) -> list[Label]:
@@ -14,14 +15,16 @@ def read_list(text: str, finder: Finder[Label], warn: Note) -> list[Label]:
     lost: list[str] = []
     for line, content in numbered_lines(text, ",").items():
         entry = content.strip()
-        try:
-            labels = _named_by(entry, finder) if entry else []
+        if not entry:
+            continue
+        try:  # a label may have quotes of its own, or those that a spreadsheet put around it
+            labels = finder.find_each(entry) or finder.find_each(unquote(entry))
         except ValueError as error:
             raise ValueError(f"line {line}: {error}") from None
-        is_first = not (found or lost)
-        found += labels
-        if not labels and _is_entry(entry, is_first):
+        is_header = not (found or lost) and role_of(entry, Dialect()) == LABEL
+        if not (labels or is_header or entry.startswith("# ")):
             lost.append(f"{show(entry)} on line {line}")
+        found += labels
     if lost and not found:
         raise ValueError(
             f"no entry is a candidate (the first is {lost[0]}); "
@@ -30,16 +33,3 @@ def read_list(text: str, finder: Finder[Label], warn: Note) -> list[Label]:
     if lost:
         warn(f"entries that match no candidate: {len(lost)}, such as {lost[0]}")
     return found
-
-
-def _named_by(entry: str, finder: Finder[Label]) -> list[Label]:
-    """A label may have quotes of its own, or those that a spreadsheet put around it."""
-    return finder.find_each(entry) or finder.find_each(unquote(entry))
-
-
-def _is_entry(line: str, is_first: bool) -> bool:
-    """Whether a line of a list was meant to name a candidate: it is not blank, a comment or a header."""
-    if not line or line.startswith("# "):
-        return False
-    is_header = is_first and role_of(line, Dialect()) == LABEL
-    return not is_header

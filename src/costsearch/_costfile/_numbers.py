@@ -8,13 +8,14 @@ from typing import NamedTuple
 from costsearch._core.inputs import show
 from costsearch._core.quantities import MARKS, MAX_DIGITS, Quantity, check_value, quantity_in
 
-from ._base import SAMPLE, FileColumn, Note, Number, Records, most
+from ._table import COST, SAMPLE, Column, Note, Table, most
 
 # The codes are listed, since JDK 17 and RFC 2616 are labels.
 _CODES = "AUD|BRL|CAD|CHF|CNY|CZK|DKK|EUR|GBP|HKD|HUF|INR|JPY|KRW|MXN|NOK|NZD|PLN|SEK|SGD|USD|ZAR"
 _CURRENCY = re.compile(rf"(?:US|R)?\$|[€£¥₹]|zł|Kč|kr\.?|{_CODES}")
 _MONEY = re.compile(rf"(?:{_CURRENCY.pattern})\s*+(.+)|(.*\S)\s*+(?:{_CURRENCY.pattern})")
-_EITHER_WAY = re.compile(r"[1-9]\d?\d?[.,]\d{3}")
+_EITHER_WAY = re.compile(r"[1-9]\d?\d?[.,]\d{3}")  # a quick test, for a column of such cells
+_MARK = re.compile(r"[.,](?! )")  # but not as in '1 day, 0:00:05'
 _SHORT_CLOCK = re.compile(r"\d+:\d\d")
 _LOOKALIKE = re.compile(r"[-(\u2212]?[$€£¥₹]?\d[\d.,]{0,38}(:\d\d)* ?(%|\)|[mµun]?s|m|h|mins?)?", re.I)
 _DATE = re.compile(
@@ -28,7 +29,7 @@ _DATE = re.compile(
 class Price(NamedTuple):
     """A price as the user wrote it."""
 
-    value: Number  # in seconds, if it is a duration
+    value: float  # in seconds, if it is a duration
     is_duration: bool
     source: str  # what was written, for a message
 
@@ -66,86 +67,84 @@ def is_numeric(cells: Iterable[str]) -> bool:
     return most(map(looks_like_price, islice(filter(None, cells), SAMPLE)))
 
 
-def are_dates(column: FileColumn) -> bool:
+def are_dates(column: Column) -> bool:
     """Whether these are dates of a kind that could pass for numbers."""
-    return bool(column) and all(map(_DATE.fullmatch, column.values()))
+    return all(map(_DATE.fullmatch, column.cells.values()))
 
 
 def read_price(text: str) -> Price:
     """A number or a duration on the command line, where a point is always the decimal mark."""
     text = text.strip()
-    marks = _marks_that_fit(text)
-    if len(marks) > 1 and re.search(r"\d,\d", text):
-        raise ValueError(f"{_both_readings(text)}; write it without the comma")
+    readings = _readings(text)
+    if "," in text and (doubt := _doubt(text, readings)):
+        raise ValueError(f"{doubt}; write it without the comma")
     if _SHORT_CLOCK.fullmatch(text):
         raise ValueError(f"{show(text)} could be minutes or hours; write it like 1m30s or 1h30m")
-    value, unit = _convert(text, marks[0] if marks else "point")
+    value, unit = _convert(text, "point" if "point" in readings else "comma")
     return Price(value, unit is not None, show(text))
 
 
-def read_numbers(
-    records: Records, column: FileColumn, role: str, mark: str, note: Note
-) -> tuple[list[Number | None], list[Price]]:
-    """A value for each row, with None for a blank; and one bare number and one duration, if it has them."""
-    value_of: dict[str, Number] = {}  # costs repeat, and each is converted once
+def read_numbers(table: Table, role: str, mark: str, note: Note) -> list[Price]:
+    """Gives this role's column its values. Returns one bare number and one duration, if it has them."""
+    column = table.roles[role]
+    value_of: dict[str, float] = {}  # costs repeat, and each is converted once
     examples: dict[str | None, Price] = {}
-    for place, cell in column.items():
+    for place, cell in column.cells.items():
         if cell in value_of:
             continue
         try:
             value, unit = _convert(cell, mark)
         except ValueError as error:
-            raise ValueError(f"{records.where(place)}: the {role} {error}") from None
+            is_bare = len(table.columns) == 1 and not table.header
+            way_out = "; if these are labels, give --labels" if is_bare else ""
+            raise ValueError(f"{table.where(place)}: the {role} {error}{way_out}") from None
         value_of[cell] = value
         if value and unit not in examples:
-            source = f"the {role} {show(cell)} ({records.where(place)})"
-            examples[unit] = Price(value, unit is not None, source)
+            examples[unit] = Price(value, unit is not None, f"the {role} {show(cell)} ({table.where(place)})")
     usual, *others = dict.fromkeys(_CURRENCY.findall(" ".join(value_of))) or [""]
     if others:
-        where = records.where(next(place for place, cell in column.items() if others[0] in cell))
+        where = table.where(next(place for place, cell in column.cells.items() if others[0] in cell))
         raise ValueError(f"{where}: the {role} is in {others[0]}, others in {usual}; use one currency")
     if "seconds" in examples and (clock := next(filter(_SHORT_CLOCK.fullmatch, value_of), None)):
         note(f"{show(clock)} is read as minutes and seconds; for hours, write {clock}:00")
-    return [value_of.get(column.get(place, "")) for place in records.places], list(examples.values())
+    if role == COST and are_dates(column):
+        note(f"the costs look like dates, such as {next(iter(value_of))}; if so, leave them out")
+    column.values = [value_of.get(column.cells.get(place, "")) for place in table.places]
+    return list(examples.values())
 
 
-def decimal_mark(records: Records, columns: list[FileColumn], note: Note) -> str:
+def decimal_mark(table: Table, note: Note) -> str:
     """The mark of the first cell that can be read only one way. `_convert` refuses those that disagree."""
     doubts: dict[str, str] = {}  # about the first cell such as '1,200', and the first such as '1.200'
-    for column in columns:
-        for place, cell in column.items():
-            if ("." not in cell and "," not in cell) or ", " in cell:  # as in '1 day, 0:00:05'
+    has_no_point = False
+    for column in table.priced_columns().values():
+        for place, cell in column.cells.items():
+            has_no_point |= "." not in cell
+            if not (mark := _MARK.search(cell)) or (mark[0] in doubts and _EITHER_WAY.fullmatch(cell)):
                 continue
-            mark = "comma" if "," in cell else "point"
-            if mark in doubts and _EITHER_WAY.fullmatch(cell):  # a quicker test, for a column of them
-                continue
-            marks = _marks_that_fit(cell)
-            if len(marks) == 1:
-                return marks[0]
-            if marks and mark not in doubts:
-                doubts[mark] = f"{records.where(place)}: {_both_readings(cell)}"
-    doubt = doubts.get("comma") or doubts.get("point")
-    if doubt and ("comma" in doubts or _point_may_group(records.delimiter, columns)):
+            readings = _readings(cell)
+            if len(readings) == 1:
+                return next(iter(readings))
+            if doubt := _doubt(cell, readings):
+                doubts.setdefault(mark[0], f"{table.where(place)}: {doubt}")
+    # Between tabs, programs print three decimals on every number; a spreadsheet groups '1.200' but not '900'.
+    point_may_group = table.delimiter == ";" or (table.delimiter == "\t" and has_no_point)
+    doubt = doubts.get(",") or doubts.get(".")
+    if doubt and ("," in doubts or point_may_group):
         raise ValueError(f"{doubt}; choose with --decimal comma or --decimal point")
-    if doubt and records.delimiter != ",":
+    if doubt and table.delimiter != ",":
         note(f"{doubt}; the point is read as the decimal mark (or give --decimal comma)")
     return "point"
 
 
-def _point_may_group(delimiter: str, columns: list[FileColumn]) -> bool:
-    if delimiter == "\t":
-        # Programs print three decimals on every number; a spreadsheet groups '1.200' but not '900'.
-        return any("." not in cell for column in columns for cell in column.values())
-    return delimiter == ";"
+def _readings(cell: str) -> dict[str, float]:
+    """Its value by each decimal mark that fits it."""
+    return {mark: price.value for mark in MARKS if (price := price_in(cell, mark))}
 
 
-def _marks_that_fit(cell: str) -> list[str]:
-    return [mark for mark in MARKS if price_in(cell, mark)]
-
-
-def _both_readings(cell: str) -> str:
-    small, large = sorted(_convert(cell.removeprefix("-"), mark).value for mark in MARKS)
-    return f"{show(cell)} could be {small} or {large}"
+def _doubt(cell: str, readings: dict[str, float]) -> str | None:
+    values = sorted(set(readings.values()))
+    return f"{show(cell)} could be {values[0]} or {values[1]}" if len(values) > 1 else None
 
 
 def _convert(cell: str, mark: str) -> Quantity:

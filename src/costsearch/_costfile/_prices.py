@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-from costsearch._core.cheap import OWN_SIZE, Cheap, PriceRule, price_of
+from costsearch._core.cheap import Cheap
 from costsearch._core.finder import Finder
 from costsearch._core.inputs import show
 from costsearch._core.model import length
 
-from ._base import Note, Number
-from ._candidates import Contents
-from ._columns import COST, FAIL_COST, WEIGHT
 from ._numbers import Price
-from ._text import check_rows
+from ._table import COST, FAIL_COST, WEIGHT, Note, Table
+from ._text import MAX_ROWS
 
-_T = TypeVar("_T")
+_WAYS_OUT = {
+    COST: "price the blanks with --cost",
+    FAIL_COST: "price the blanks with --fail-cost",
+    WEIGHT: "remove the column",
+}
 
 
 @dataclass(frozen=True)
@@ -23,54 +25,35 @@ class Sheet:
     """Candidates in order. A cost is one number for all, or a list with one for each."""
 
     candidates: list[str] | range
-    cost: Number | list[Number] | None
-    fail_cost: Number | list[Number] | None = None
-    weights: list[Number] | None = None
+    cost: float | list[float] | None
+    fail_cost: float | list[float] | None = None
+    weights: list[float] | None = None
     cheap: Cheap | None = field(default=None, compare=False, repr=False)  # what gave the costs
     is_in_seconds: bool = field(default=False, compare=False, repr=False)
 
     def reversed(self) -> "Sheet":
-        return replace(
-            self,
-            candidates=self.candidates[::-1],
-            cost=_flip(self.cost),
-            fail_cost=_flip(self.fail_cost),
-            weights=_flip(self.weights),
-        )
-
-    def lowered_by(self, cheap: Cheap) -> "Sheet":
-        """At the prices that `cheap` gives at this moment, unless those are yet to be measured."""
-        if cheap.is_measured:
-            return replace(self, cheap=cheap)
-        cost, fail_cost = cheap.rules(cheap.now(Finder(self.candidates)))
-        if callable(fail_cost):
-            return replace(self, cost=self._listed(cost), fail_cost=self._listed(fail_cost), cheap=cheap)
-        return replace(self, cost=self._listed(cost), fail_cost=fail_cost, cheap=cheap)
-
-    def _listed(self, rule: PriceRule) -> list[Number]:
-        return [price_of(rule, label) for label in self.candidates]
+        rows: dict[str, Any] = {
+            name: v[::-1] for name, v in vars(self).items() if isinstance(v, list | range)
+        }
+        return replace(self, **rows)
 
 
 @dataclass(frozen=True)
 class PriceOptions:
     """What the command line says about prices."""
 
-    cost: Number | None
-    fail_cost: Number | None
-    default: Number | None  # unlike `cost`, it never fills a blank in a cost column
+    cost: float | None
+    fail_cost: float | None
+    default: float | None  # unlike `cost`, it never fills a blank in a cost column
     stated: Sequence[Price]  # every price option, for the check of units
     load_cheap: Callable[[Finder[Any]], Cheap] | None  # None with no --cheap
 
-    def flat(self) -> Number | None:
+    def flat(self) -> float | None:
         """The cost of candidates that have no cost column."""
         if self.cost is not None:
             return self.cost
         check_units([*self.stated, Price(1, False, "the cost that stands in for --cost")])
         return self.default
-
-    @property
-    def are_in_seconds(self) -> bool:
-        return any(price.is_duration for price in self.stated)
 
 
 def check_units(prices: Iterable[Price]) -> None:
@@ -89,89 +72,53 @@ def check_units(prices: Iterable[Price]) -> None:
         )
 
 
-def price_file(contents: Contents, prices: PriceOptions, warn: Note) -> Sheet:
-    prices = replace(prices, stated=[*contents.examples, *prices.stated])
+def price_table(table: Table, candidates: list[str] | range, prices: PriceOptions, note: Note) -> Sheet:
     check_units(prices.stated)
-    cheap = prices.load_cheap(Finder(contents.candidates)) if prices.load_cheap else None
-    if cheap and not cheap.is_priced and any(map(contents.has_values, (COST, FAIL_COST))):
+    values = {role: column.values for role, column in table.priced_columns().items()}
+    finder = Finder[Any](candidates)
+    cheap = prices.load_cheap(finder) if prices.load_cheap else None
+    if cheap and not cheap.is_priced and (COST in values or FAIL_COST in values):
         raise ValueError("it has costs, so give --cheap a price too, as in --cheap builds/=1")
-    cost = _full_costs(contents, prices, cheap)
-    if prices.cost is not None and None not in contents.numbers.get(COST, [None]):
-        warn("every row has its own cost, so --cost is not used")
+    if prices.cost is not None and COST in values and None not in values[COST]:
+        note("every row has its own cost, so --cost is not used")
 
-    fail_costs = None
-    if contents.has_values(FAIL_COST):
-        fail_costs = _filled(contents.numbers[FAIL_COST], prices.fail_cost)
-        way_out = "fill it in, or price the blanks with --fail-cost"
-        _complete(contents, FAIL_COST, _filled(fail_costs, cost), way_out)
-    weights = None
-    if contents.has_values(WEIGHT):
-        weights = _complete(contents, WEIGHT, contents.numbers[WEIGHT], "fill it in, or remove the column")
+    def complete(role: str, column: list[float | None]) -> list[float]:
+        if None in column:
+            row = column.index(None)
+            where = f"{table.where(table.places[row])}: {show(str(candidates[row]))}"
+            raise ValueError(f"{where} has no {role}; fill it in, or {_WAYS_OUT[role]}")
+        return cast(list[float], column)
 
-    sheet = Sheet(contents.candidates, cost, prices.fail_cost, weights, is_in_seconds=prices.are_in_seconds)
-    if cheap and not cheap.is_priced:
-        return sheet.lowered_by(cheap)
-    if cheap:
-        assert isinstance(cost, list)
-        cheap = replace(cheap, fail_cost=prices.fail_cost)
-        return sheet.lowered_by(cheap.beside(contents.candidates, cost, fail_costs))
-    if fail_costs:
-        return replace(sheet, fail_cost=cast(list[Number], _filled(fail_costs, cost)))
-    return sheet
-
-
-def _full_costs(
-    contents: Contents, prices: PriceOptions, cheap: Cheap | None
-) -> Number | list[Number] | None:
-    """The costs before any discount. A row that has no other cost takes its --cheap one."""
-    if COST in contents.numbers:
-        costs = _filled(contents.numbers[COST], prices.cost)
-    elif cheap:
-        costs = [prices.flat()] * len(contents.candidates)
-    else:
-        return prices.flat()
-    if cheap:
-        cheap_prices = cheap.now(Finder(contents.candidates))
-        costs = _filled(costs, [cheap_prices.get(label) for label in contents.candidates])
-    return _complete(contents, COST, costs, "fill it in, or price the blanks with --cost")
-
-
-def _complete(contents: Contents, role: str, values: list[Number | None], way_out: str) -> list[Number]:
-    if None in values:
-        row = values.index(None)
-        where = contents.records.where(contents.records.places[row])
-        raise ValueError(f"{where}: {show(str(contents.candidates[row]))} has no {role}; {way_out}")
-    return cast(list[Number], values)
+    flat = prices.cost if COST in table.roles else prices.flat()
+    cost: float | list[float] | None = flat
+    costs = _filled(values[COST], flat) if COST in values else [flat] * len(candidates)
+    fail_costs = _filled(values.get(FAIL_COST, []), prices.fail_cost)
+    if cheap and cheap.is_priced:
+        lowered = list(map(cheap.now(finder).get, candidates))
+        full_costs = complete(COST, _filled(costs, lowered))  # a row with no other cost takes its cheap one
+        cheap = replace(cheap, fail_cost=prices.fail_cost).beside(candidates, full_costs, fail_costs)
+        cost = complete(COST, _filled(lowered, full_costs))
+    elif COST in table.roles:
+        cost = complete(COST, costs)
+    fail_cost = complete(FAIL_COST, _filled(fail_costs, cost)) if fail_costs else prices.fail_cost
+    weights = complete(WEIGHT, values[WEIGHT]) if WEIGHT in values else None
+    is_in_seconds = any(price.is_duration for price in prices.stated)
+    return Sheet(candidates, cost, fail_cost, weights, cheap, is_in_seconds)
 
 
 def price_range(numbers: range, prices: PriceOptions) -> Sheet:
+    """With no price given, a number costs its own value, as in the classic game."""
     flat = prices.flat()
-    sheet = Sheet(numbers, flat, prices.fail_cost, is_in_seconds=prices.are_in_seconds)
     if not prices.load_cheap or not numbers:
-        return sheet
-    check_rows_for_cheap(numbers)
-    cheap = prices.load_cheap(Finder(numbers))
-    if not cheap.is_priced:
-        return sheet.lowered_by(cheap)
-    # With no price given, a number costs its own value, as in the classic game.
-    return sheet.lowered_by(
-        replace(cheap, usual=OWN_SIZE if flat is None else flat, fail_cost=prices.fail_cost)
-    )
+        return Sheet(numbers, flat, prices.fail_cost)
+    if length(numbers) > MAX_ROWS:
+        raise ValueError(f"--cheap needs a row for each number, and {MAX_ROWS:,} is the limit; give fewer")
+    finder = Finder(numbers)
+    lowered = prices.load_cheap(finder).now(finder)
+    costs = [lowered.get(number, number if flat is None else flat) for number in numbers]
+    return Sheet(numbers, costs, prices.fail_cost)
 
 
-def check_rows_for_cheap(numbers: range) -> None:
-    try:
-        check_rows(length(numbers))
-    except ValueError as error:
-        raise ValueError(f"--cheap needs a row for each candidate: {error}") from None
-
-
-def _filled(
-    values: list[Number | None], filler: Number | Sequence[Number | None] | None
-) -> list[Number | None]:
+def _filled(values: list[float | None], filler: float | Sequence[float | None] | None) -> list[float | None]:
     fillers = filler if isinstance(filler, Sequence) else [filler] * len(values)
     return [spare if value is None else value for value, spare in zip(values, fillers, strict=True)]
-
-
-def _flip(values: _T) -> _T:
-    return cast(_T, values[::-1]) if isinstance(values, list) else values

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from costsearch._core.inputs import show
 from costsearch._core.quantities import quantity_in
 
-from ._base import SAMPLE, FileColumn, mostly_differ
+from ._cells import LOG_LINE
 from ._numbers import any_price, is_duration
-from ._rows import LOG_LINE
+from ._table import SAMPLE, Lines, mostly_differ
 
 _SEPARATOR = re.compile(r" *(?<![<>~!=:])[=:,;|\t](?![=:]) *| +")
+_COLUMN_GAP = re.compile(r"[;|\t]|  ")
 _LONGEST_QUANTITY = 50
 _NAME_WITH_A_NUMBER = re.compile(
     r""".*(\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\d[-/]\d+[-/]\d+|\.\d{4}),?[ T]\d+:\d\d\S*  # a time of day
@@ -27,11 +28,12 @@ class _Split(NamedTuple):
     rest: str
 
 
-def refuse_unread_costs(lines: FileColumn) -> None:
-    """Refuses them if most begin or end with a quantity, and what is left tells them apart."""
+def refuse_unread_costs(lines: Lines) -> None:
+    """Refuses them if most begin or end with a quantity, or have one in a column between others."""
     top = dict(islice(lines.items(), SAMPLE))
     for end, split_off in (("ends", _split_off_last), ("begins", _split_off_first)):
         splits = {number: split for number, line in top.items() if (split := split_off(line))}
+        # What is left of each line must tell it from the others, to be its label.
         if 2 * len(splits) <= len(top) or not mostly_differ([split.rest for split in splits.values()]):
             continue
         if _count_up_as_versions([split.quantity for split in splits.values()]):
@@ -47,6 +49,16 @@ def refuse_unread_costs(lines: FileColumn) -> None:
             f"line {number}: {show(top[number])} {end} with a number, as most lines do; if it is a cost, "
             f"remove any line that has none and {way_out}; if not, give --delimiter none"
         )
+    wide = [number for number, line in top.items() if _has_inner_quantity(line)]
+    if 2 * len(wide) > len(top):
+        raise ValueError(
+            f"line {wide[0]}: {show(top[wide[0]])} has a number among its columns, as most lines do; "
+            "if it is a cost, add a header row that calls its column 'cost'; if not, give --delimiter none"
+        )
+
+
+def _has_inner_quantity(line: str) -> bool:
+    return any(_is_quantity(cell.strip()) for cell in _COLUMN_GAP.split(line)[1:-1])
 
 
 def _split_off_last(line: str) -> _Split | None:

@@ -20,11 +20,9 @@ from costsearch._costfile import (
     Sheet,
     Text,
     check_units,
-    describe_reading,
-    price_file,
     price_range,
-    read_contents,
     read_list,
+    read_sheet,
     read_text,
 )
 from costsearch.cli._console import inform, note
@@ -57,9 +55,8 @@ def load_file(
         keep_order=args.keep_order,
     )
     with _about(_name(path)) as warn, _reading(path, args.encoding) as text:
-        contents = read_contents(text.content, dialect, warn)
-        sheet = price_file(contents, prices, warn)
-        inform(f"{_name(path)}: {describe_reading(contents, sheet, text.encoding)}")
+        sheet, reading = read_sheet(text, dialect, prices, warn)
+        inform(f"{_name(path)}: {reading}")
     return sheet
 
 

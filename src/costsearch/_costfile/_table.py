@@ -1,15 +1,19 @@
 """What the steps of the reader hand to each other."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from costsearch._core.inputs import show
 
-Number = int | float
 Note = Callable[[str], None]
 Lines = dict[int, str]  # by their numbers, in order
-FileColumn = dict[int, str]  # the filled cells, by their place in the file
+
+# The roles that a column may have.
+LABEL = "label"
+COST = "cost"
+FAIL_COST = "fail_cost"
+WEIGHT = "weight"
+PRICED = (COST, FAIL_COST, WEIGHT)
 
 # The two delimiters that are not one character between cells.
 SPACES = " "
@@ -33,20 +37,33 @@ class Dialect:
     keep_order: bool = False
 
 
-@dataclass
-class Records:
-    """A file's rows, by column. Only filled cells are kept, so that a wide file takes no more memory."""
+@dataclass(eq=False)
+class Column:
+    """Only its filled cells are kept, by their rows' places, so that a wide file takes no more memory."""
 
-    header: list[str] | None
-    delimiter: str
-    header_line: int = 0
+    name: str = ""
+    cells: dict[int, str] = field(default_factory=dict)
+    values: list[float | None] = field(default_factory=list)  # once its numbers are read; None is a blank
+
+
+@dataclass
+class Table:
+    delimiter: str = UNSPLIT
+    header: str | None = None  # where the columns' names are, such as "line 1"
     unit: str = "line"  # what `places` counts
     places: list[int] = field(default_factory=list)  # where each row is in the file
-    columns: defaultdict[int, FileColumn] = field(default_factory=lambda: defaultdict(dict))  # by position
-    skipped: list[str] = field(default_factory=list)  # in words, such as "a title on line 1"
+    columns: list[Column] = field(default_factory=list)
+    roles: dict[str, Column] = field(default_factory=dict)  # with no LABEL, the candidates are 1..n
+    skipped: list[str] = field(default_factory=list)  # in words, such as "the total on line 4"
 
-    def where(self, place: int) -> str:
-        return f"{self.unit} {place}"
+    def where(self, *places: int) -> str:
+        if len(places) == 1:
+            return f"{self.unit} {places[0]}"
+        return f"{self.unit}s {min(places)} to {max(places)}"
+
+    def priced_columns(self) -> dict[str, Column]:
+        """The columns of numbers that are not wholly blank, by their roles."""
+        return {role: self.roles[role] for role in PRICED if role in self.roles and self.roles[role].cells}
 
 
 def most(facts: Iterable[object]) -> bool:
@@ -60,15 +77,8 @@ def mostly_differ(labels: list[str]) -> bool:
     return 2 * len(set(labels)) > len(labels)
 
 
-def quoted_names(names: Sequence[str]) -> str:
+def quoted_names(names: Iterable[str]) -> str:
     filled = [show(name) for name in names if name]
     if len(filled) > _MOST_NAMES_SHOWN:
         filled[_MOST_NAMES_SHOWN:] = ["..."]
     return ", ".join(filled)
-
-
-def span(places: Sequence[int], unit: str = "line") -> str:
-    """Such as "line 3" or "lines 1 to 4"."""
-    if len(places) == 1:
-        return f"{unit} {places[0]}"
-    return f"{unit}s {min(places)} to {max(places)}"

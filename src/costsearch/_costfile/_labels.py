@@ -1,12 +1,17 @@
-"""Refuses versions or numbers that were sorted as text, since a search of them finds a wrong answer."""
+"""A table -> its candidates. Labels must be filled in, differ, and be in their true order."""
 
 import operator
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import Any
 
 from costsearch._core.inputs import show
 from costsearch._core.quantities import MARKS, quantity_in
+
+from ._footer import drop_footer
+from ._table import LABEL, UNSPLIT, Dialect, Table
+from ._unread import refuse_unread_costs
 
 _COMMIT_ID = r"(?=\d*[a-f])[0-9a-f]{7,}\b"
 _VERSION = re.compile(rf"(?!{_COMMIT_ID})(\D*)(\d\S*)")  # a prefix such as 'v' or 'build ', and the number
@@ -16,11 +21,44 @@ _PART = re.compile(r"(\D*)(\d{0,100})")
 _PRE_RELEASE = re.compile(r"[-.~]?(rc|alpha|beta|pre|dev)\W?", re.I)
 
 
-def refuse_text_order(labels: list[str]) -> None:
+def read_candidates(table: Table, dialect: Dialect) -> list[str] | range:
+    if LABEL not in table.roles:
+        if len({later - earlier for earlier, later in pairwise(table.places)}) > 1:
+            table.skipped.append('blank lines (write "" for a cost that is blank)')
+        return range(1, len(table.places) + 1)
+    cells = table.roles[LABEL].cells
+    if table.delimiter == UNSPLIT and dialect.delimiter != UNSPLIT and not dialect.has_cost_option:
+        refuse_unread_costs(cells)
+    drop_footer(table)
+    labels = list(cells.values())
+    if len(set(labels)) < len(table.places):
+        _refuse_first_bad_label(table)
+    if not dialect.keep_order:
+        _refuse_text_order(labels)
+    return labels
+
+
+def _refuse_first_bad_label(table: Table) -> None:
+    first_places: dict[str, int] = {}
+    for place in table.places:
+        label = table.roles[LABEL].cells.get(place)
+        if not label:
+            raise ValueError(f"{table.where(place)}: the label is blank; fill it in, or remove the row")
+        if label in first_places:
+            both = f"{table.unit}s {first_places[label]} and {place}"
+            way_out = "remove or rename one"
+            if len(table.columns) > 2:
+                way_out += ", or choose another column with --label-column"
+            raise ValueError(f"{both}: {show(label)} is listed twice; {way_out}")
+        first_places[label] = place
+
+
+def _refuse_text_order(labels: list[str]) -> None:
+    """A search of versions or numbers that were sorted as text would find a wrong answer."""
     is_rising = labels[0] < labels[-1]
     if not _is_sorted(labels) or (len(labels) < 4 and not is_rising):  # 8, 24, 12 fall as text by chance
         return
-    if len({label.translate(_TO_ZEROS) for label in labels}) == 1:  # padded, so that the two orders agree
+    if len(set("\0".join(labels).translate(_TO_ZEROS).split("\0"))) == 1:  # padded, so both orders agree
         return
     matches = list(filter(None, map(_VERSION.match, labels)))
     prefixes = Counter(match[1] for match in matches)

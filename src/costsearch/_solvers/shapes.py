@@ -6,19 +6,24 @@ over the whole tree adds them, and so have the same bits.
 
 from array import array
 from collections import defaultdict
+from typing import NamedTuple
 
 from costsearch._core.model import Model, finite
 from costsearch._kernels import Guesses
 from costsearch._solvers.chooser import Chooser, Span
 
-_Shape = tuple[int, int]  # the size, and the fails so far
-_Sides = dict[_Shape, tuple[_Shape, _Shape]]
+
+class _Shape(NamedTuple):
+    """Sorted, shapes come after their sides."""
+
+    size: int
+    fails: int
 
 
 def worst_cost(chooser: Chooser, model: Model, span: Span) -> float:
     costs: dict[_Shape, float] = defaultdict(lambda: model.zero)
     for shape, (lower, higher) in sorted(_sides(chooser, model, span).items()):
-        lower_price, higher_price = model.prices_at_stake(0, shape[0], lower[0])
+        lower_price, higher_price = model.prices_at_stake(0, shape.size, lower.size)
         costs[shape] = max(lower_price + costs[lower], higher_price + costs[higher])
     return finite(costs[_shape(model, span)])
 
@@ -48,19 +53,19 @@ def guesses(chooser: Chooser, model: Model, span: Span) -> Guesses:
         lo, shape = waiting.pop()
         if shape in sides:
             lower, higher = sides[shape]
-            guess = lo + lower[0]
+            guess = lo + lower.size
             preorder.append(guess)
             waiting += (guess + 1, higher), (lo, lower)
     return preorder
 
 
-def _sides(chooser: Chooser, model: Model, whole: Span) -> _Sides:
+def _sides(chooser: Chooser, model: Model, whole: Span) -> dict[_Shape, tuple[_Shape, _Shape]]:
     """Each shape that the tree has, with those of its two sides. An empty one is not listed."""
-    sides: _Sides = {}
+    sides = {}
     waiting = [(_shape(model, whole), whole)]
     while waiting:
         shape, span = waiting.pop()
-        if span.lo < span.hi and shape not in sides:
+        if shape.size and shape not in sides:
             _, lower, higher = chooser.split(model, span)
             sides[shape] = _shape(model, lower), _shape(model, higher)
             waiting += zip(sides[shape], (lower, higher), strict=True)
@@ -68,4 +73,4 @@ def _sides(chooser: Chooser, model: Model, whole: Span) -> _Sides:
 
 
 def _shape(model: Model, span: Span) -> _Shape:
-    return span.size, span.fails if model.is_capped else 0
+    return _Shape(span.size, span.fails if model.is_capped else 0)

@@ -1,7 +1,6 @@
 """Reads the values of options. Each function is an argparse `type`."""
 
 import argparse
-import math
 import re
 from contextlib import suppress
 from decimal import Decimal
@@ -46,23 +45,12 @@ def read_statuses(text: str) -> list[int]:
 
 
 def read_seconds(text: str) -> float:
-    seconds = _seconds_in(text)
-    if not 0 < seconds < math.inf:
-        raise _expected("seconds above 0, such as 90 or 1m30s", text)
-    return seconds
-
-
-def _seconds_in(text: str) -> float:
-    """NaN if it is neither a plain number nor a duration."""
     from costsearch._costfile import read_price  # `solve` takes values from here, and needs no reader
 
-    with suppress(ValueError):
-        return float(text)
-    with suppress(ValueError):
-        price = read_price(text)
-        if price.is_duration:
-            return price.value
-    return math.nan
+    with suppress(ValueError, OverflowError):
+        if seconds := float(read_price(text).value):
+            return seconds
+    raise _expected("seconds above 0, such as 90 or 1m30s", text)
 
 
 def _expected(what: str, text: str) -> argparse.ArgumentTypeError:

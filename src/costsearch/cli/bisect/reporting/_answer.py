@@ -19,9 +19,7 @@ class Answer(Wording):
     def __init__(self, search: Search[Any]) -> None:
         super().__init__(search)
         self._result = search.result
-        self._terms = Terms.of_search(search)
-        self._early = self._terms.reply("old")
-        self._late = self._terms.reply("new")
+        self._early, self._late = self._settings.direction
         self._early_bound = getattr(self._result, f"last_{self._early}")
         self.late_bound = getattr(self._result, f"first_{self._late}")
 
@@ -35,7 +33,7 @@ class Answer(Wording):
             yield from self._contradiction(*result.contradiction)
             return
         yield self._headline(is_stopped)
-        if result.status == "found" or not self._is_noisy:  # otherwise the odds say it better
+        if result.status == "found" or not self._settings.noise:  # otherwise the odds say it better
             yield from self._bounds()
         if self._commits and result.status == "found":
             yield from self._merges(self._commits)
@@ -71,8 +69,8 @@ class Answer(Wording):
 
     def _no_change(self) -> str:
         status = self._result.status.replace("_", " ")
-        has_ends = self._commits or (self._settings["good"], self._settings["bad"]) != (None, None)
-        if self._is_noisy and has_ends:
+        has_ends = self._commits or (self._settings.good, self._settings.bad) != (None, None)
+        if self._settings.noise and has_ends:
             return f"{status}: nothing changes within the stated ends, so check or widen them"
         if status == f"all {self._early}":
             return f"{status}: no candidate {_VERBS[self._late]}"
@@ -80,12 +78,13 @@ class Answer(Wording):
 
     def _finding(self) -> str:
         suspects = self._result.suspects
-        if self._sizes and suspects[1:]:
+        terms = Terms.of_search(self._search)
+        if suspects[1:] and not self._space.is_listed:
             return (
                 f"the first to {self._late} is from {self.title(suspects[0])} to {self.title(suspects[-1])}"
             )
-        if self._terms.are_own:
-            return f"{self.title(self.late_bound)} is the first that is {self._terms.new}"
+        if terms.are_own:
+            return f"{self.title(self.late_bound)} is the first that is {terms.new}"
         return f"{self.title(self.late_bound)} is the first to {self._late}"
 
     def _obstacle(self) -> str:
@@ -95,18 +94,18 @@ class Answer(Wording):
             return "--max-fails is spent, which leaves"
         skipped = {step.guess for step in self._result.probes if step.reply == "skip"}
         for end in self._result.stated:
-            if end in skipped or end in self._settings["untestable"]:
+            if end in skipped or end in self._settings.untestable:
                 return f"the check of {self.name(end)} was skipped, which leaves"
-        if self._settings["untestable"] or skipped:
+        if self._settings.untestable or skipped:
             return "skips leave"
         return "the verdicts leave"
 
     def _what_is_left(self) -> str:
         suspects = self._result.suspects
-        if self._is_endless(suspects):
+        if self._space.is_endless(suspects):
             left = f"every size from {self.name(suspects[0])} up"
         else:
-            left = counted(length(suspects), "likely suspect" if self._is_noisy else "suspect")
+            left = counted(length(suspects), "likely suspect" if self._settings.noise else "suspect")
         if self.late_bound is None:
             return f"{left}, or none {_VERBS[self._late]}"
         return left
@@ -121,13 +120,13 @@ class Answer(Wording):
 
     def _grounds(self, bound: Any) -> str:
         replies = replies_of(self._result, bound)
-        if replies and self._is_noisy:
+        if replies and self._settings.noise:
             return f"failed {replies.count('fail')} of {counted(len(replies), 'run')}"
         if replies:
             return "tested"
         if bound in self._result.stated:
             return "stated, not tested"
-        return "not tested" if self._is_noisy else "not tested, but implied by a later commit"
+        return "not tested" if self._settings.noise else "not tested, but implied by a later commit"
 
     def _merges(self, commits: Commits) -> Iterator[str]:
         culprit = self.late_bound
@@ -145,7 +144,7 @@ class Answer(Wording):
 
     def _suspects(self, suspects: Sequence[Any]) -> list[str]:
         if suspects[_MOST_SUSPECTS_LISTED:]:
-            more = "" if self._sizes else " (--json lists them)"
+            more = " (--json lists them)" if self._space.is_listed else ""
             return [f"suspects: {self.name(suspects[0])} to {self.name(suspects[-1])}{more}"]
         return ["suspects:", *(f"  {self.title(suspect)}" for suspect in suspects)]
 
@@ -159,12 +158,12 @@ class Answer(Wording):
         yield "  the command is broken: try it by hand, mend it, and run again"
         if self._commits:
             yield "  it does not test the commit's own files, as with an editable install or a shared build"
-        if (self._settings["good"], self._settings["bad"]) != (None, None):
+        if (self._settings.good, self._settings.bad) != (None, None):
             yield "  a --good or a --bad is wrong"
         yield f"  {self._wrong_ends(late, early)}"
-        if not self._is_noisy:
+        if not self._settings.noise:
             yield "  the test is flaky: run again with --flaky"
-        if not self._is_noisy and self._result.durations[-1] is None:  # so it was given by hand
+        if not self._settings.noise and self._result.durations[-1] is None:  # so it was given by hand
             yield "  a verdict was a slip: 'undo' it, or 'replay' an edited log"
 
     def _claim(self, candidate: Any, reply: str) -> str:
@@ -179,5 +178,5 @@ class Answer(Wording):
             return f"the old end's own branch changed this: look there, with --git {branch} {other_way}"
         if self._commits:
             return f"the ends are wrong: widen the range, or look for the opposite change with {other_way}"
-        reverse = "" if self._sizes else ", or --reverse and a new journal"
+        reverse = ", or --reverse and a new journal" if self._space.is_listed else ""
         return f"the order or an end is wrong: check the ends, or give {other_way}{reverse}"

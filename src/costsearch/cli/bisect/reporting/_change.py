@@ -34,7 +34,7 @@ class Change(Answer):
 
     def _change(self) -> Iterator[str]:
         result = self._result
-        if self._sizes and result.suspects[1:]:
+        if result.suspects[1:] and not self._space.is_listed:
             bounds = f"{self.name(self._early_bound)} and {self.name(self.late_bound)}"
             yield f"found: the reading changes between {bounds}"
         else:

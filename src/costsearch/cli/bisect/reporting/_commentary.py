@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from costsearch._core import are_equal_costs, counted, number
+from costsearch._core import are_equal_costs, counted, length, number
 from costsearch._core.stderr import remark
 from costsearch._search import Event, Figures, Forecast, Outcome, Result, Search, Terms, evidence_of
 from costsearch.cli._console import aligned, inform, note, quiet
@@ -29,7 +29,7 @@ class Commentary(Wording):
         self.last_lines: dict[Any, Sequence[str]] = {}
         self._jobs_asked = jobs
         self._jobs = 1 if self._space.max_fails else jobs
-        self._reruns = _RERUNS if confirms and not self._is_noisy else 0
+        self._reruns = _RERUNS if confirms and not self._settings.noise else 0
         self._cut_off = search.running
         self._count = len(search.result.probes)
         self._plans_said: set[str] = set()
@@ -42,7 +42,7 @@ class Commentary(Wording):
             self._warn_of_skips(event.outcome)
         if quiet.is_set():
             return
-        self._is_noisy = self._has_metric or bool(self._search.settings["flaky"])  # it may have become so
+        self._settings = evidence_of(self._search).settings  # the test may have turned out to be flaky
         if event.kind == "begin":
             self._show_cut_off()
             self.show_plan()
@@ -73,11 +73,9 @@ class Commentary(Wording):
             inform(self._scope(result, forecast))
         else:
             self._plans_said.add(self._search.plan)
-            inform(
-                f"{self._scope(result, forecast)}, objective: {self._settings['objective']}; {self._plan()}"
-            )
+            inform(f"{self._scope(result, forecast)}, objective: {self._settings.objective}; {self._plan()}")
             self._show_figures(forecast)
-        if self._has_metric and result.ends_ratio is None:
+        if self._settings.metric and result.ends_ratio is None:
             inform(f"the ends are compared first; the reference is {self.title(self._search.reference)}")
 
     def show_checkout(self, commit: str) -> None:
@@ -117,12 +115,12 @@ class Commentary(Wording):
             inform(self._plan())
 
     def _show_belief(self) -> None:
-        if not self._is_noisy:
+        if not self._settings.noise:
             return
         result = self._search.result
-        if self._has_metric and result.ends_ratio is None:
+        if self._settings.metric and result.ends_ratio is None:
             return
-        if self._has_metric and not self._has_compared_ends and result.status != "all_pass":
+        if self._settings.metric and not self._has_compared_ends and result.status != "all_pass":
             self._has_compared_ends = True
             inform(f"the ends differ: the late one reads about {difference(result.ends_ratio)}")
         if parts := list(self._odds(result)):
@@ -138,7 +136,7 @@ class Commentary(Wording):
 
     def _show_what_is_left(self) -> None:
         """With the probe that is about to start. Where verdicts are noisy, the odds say it."""
-        if self._is_noisy or self._is_endless(self._search.result.suspects):
+        if self._settings.noise or self._space.is_endless(self._search.result.suspects):
             return
         plan = self._search.forecast().plan if self._jobs == 1 and self._space.has_prices else None
         cost = plan.expected_cost if plan else None
@@ -161,26 +159,26 @@ class Commentary(Wording):
         if not times:
             return None
         usual = fmean(times)
-        if self._is_measured and cost is not None:
+        if self._settings.is_measured and cost is not None:
             return cost + self._reruns * usual
         rounds = probes / math.log2(self._jobs + 1)  # several at once cut the range into more parts
         return (rounds + self._reruns) * usual
 
     def _halvings_left(self) -> int:
         suspects = self._search.result.suspects
-        if not self._sizes:
-            return max(1, (len(suspects) - 1).bit_length())
-        if not suspects:
-            return 1
-        resolution = max(self._sizes.step, suspects[0] * self._sizes.precision)
-        return max(1, int((suspects[-1] - suspects[0]) // resolution).bit_length())
+        steps = length(suspects) - 1
+        if suspects and isinstance(suspects, range):
+            resolution = max(suspects.step, suspects[0] * self._space.problem.precision)
+            steps = int(steps * suspects.step // resolution)
+        return max(1, steps.bit_length())
 
     def _scope(self, result: Result[Any], forecast: Forecast) -> str:
-        if not (self._sizes and result.suspects):
+        if self._space.is_listed or not result.suspects:
             return f"{counted(forecast.untried, 'candidate')} to search"
-        sizes = self._sizes.candidates if self._is_noisy else result.suspects
-        end = "up" if self._is_endless(sizes) else f"to {self.name(sizes[-1])}"
-        within = f", to within {self._sizes.precision * 100:g}%" if self._sizes.precision else ""
+        sizes = self._space.labels if self._settings.noise else result.suspects
+        end = "up" if self._space.is_endless(sizes) else f"to {self.name(sizes[-1])}"
+        precision = self._space.problem.precision
+        within = f", to within {precision * 100:g}%" if precision else ""
         return f"sizes from {self.name(sizes[0])} {end}{within}"
 
     def _show_figures(self, forecast: Forecast) -> None:
@@ -190,7 +188,7 @@ class Commentary(Wording):
             remark(self._table({"this plan": ours}))
         elif ours and binary:
             remark(self._table({"this plan": ours, "binary search": binary}))
-            goal = f"{self._settings['objective']}_cost"
+            goal = f"{self._settings.objective}_cost"
             costs = getattr(ours, goal), getattr(binary, goal)
             if None not in costs and are_equal_costs(*costs):
                 inform(f"binary search is just as good here, for the {_COST_TITLES[goal]}")
@@ -198,6 +196,9 @@ class Commentary(Wording):
             inform("there are too many to compare the whole plan with binary search")
         if ours and self._reruns:
             inform(f"the {self._reruns} runs that confirm the answer are extra")
+
+    def _price(self, price: float) -> str:
+        return duration(price) if self._is_in_seconds else number(price)
 
     def _table(self, columns: dict[str, Figures]) -> str:
         rows = [["", *columns]]

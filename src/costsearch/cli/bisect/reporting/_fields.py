@@ -6,68 +6,53 @@ from typing import Any
 from costsearch._git import details_of
 from costsearch.cli.bisect.reporting._wording import Wording
 
+_BOUNDS = ("last_pass", "first_fail", "first_pass", "last_fail", "stated", "suspects", "contradiction")
+_WITH_CANDIDATES = (*_BOUNDS, "next", "pending", "running", "reference", "beside", "unexplained")
+_ONLY_WITH_METRIC = ("reference", "ratio", "ends_ratio", "readings", "beside", "gradual", "unexplained")
+
 
 class Fields(Wording):
     def report(self, stopped: str | None, output: Sequence[str]) -> dict[str, Any]:
+        """The fields of `Result`, and more."""
         search = self._search
         result = search.result
-        plain = self.plain
-        fields = {
+        fields = vars(result) | {
             "status": "searching" if stopped else result.status,
-            "last_pass": plain(result.last_pass),
-            "first_fail": plain(result.first_fail),
-            "stated": list(map(plain, result.stated)),
-            "suspects": self._suspects(result.suspects),
             "probes": self.probes(),
-            "spent": result.spent,
-            "first_pass": plain(result.first_pass),
-            "last_fail": plain(result.last_fail),
-            "contradiction": result.contradiction and list(map(plain, result.contradiction)),
-            "paid": result.paid,
-            "durations": result.durations,
-            "confidence": result.confidence,
-            "rates": result.rates,
-            "confirmed": result.confirmed,
-            "why_unconfirmed": result.why_unconfirmed,
-            "set_aside": result.set_aside,
-            "next": plain(search.next()),
-            "pending": plain(search.pending),
-            "running": list(map(plain, search.running)),
+            "next": search.next(),
+            "pending": search.pending,
+            "running": search.running,
             "exact": search.exact,
-            "odds": [[plain(suspect), belief] for suspect, belief in search.odds()],
+            "odds": [[self._plain(suspect), belief] for suspect, belief in search.odds()],
+            "reference": search.reference,
             "stopped": stopped,
             "range": self._range(),
             "culprit": None if stopped else self._culprit(),
-            "output": list(output),
+            "output": output,
         }
-        if search.reference is None:
-            return fields
-        return fields | {
-            "reference": plain(search.reference),
-            "ratio": result.ratio,
-            "ends_ratio": result.ends_ratio,
-            "readings": result.readings,
-            "beside": list(map(plain, result.beside)),
-            "gradual": result.gradual,
-            "unexplained": [list(map(plain, ends)) for ends in result.unexplained or ()],
-        }
+        for name in _WITH_CANDIDATES:
+            fields[name] = self._plain(fields[name])
+        left_out = () if self._settings.metric else _ONLY_WITH_METRIC
+        return {name: value for name, value in fields.items() if name not in left_out}
 
     def probes(self) -> list[dict[str, Any]]:
-        steps = self._search.result.probes
-        return [{"guess": self.plain(step.guess), "reply": step.reply, "paid": step.paid} for step in steps]
+        return [step._asdict() | {"guess": self._plain(step.guess)} for step in self._search.result.probes]
 
-    def _suspects(self, suspects: Any) -> Any:
-        plain = self.plain
-        if self._sizes and suspects:  # there may be 10**18
-            return {"first": plain(suspects[0]), "last": plain(suspects[-1]), "step": plain(self._sizes.step)}
-        return list(map(plain, suspects))
+    def _plain(self, given: Any) -> Any:
+        """A candidate, or several, as the numbers or labels that the user knows."""
+        plain = self._plain
+        if isinstance(given, range) and given:  # of sizes, of which there may be 10**18
+            return {"first": plain(given[0]), "last": plain(given[-1]), "step": plain(given.step)}
+        if isinstance(given, tuple | range):
+            return list(map(plain, given))
+        return None if given is None else self._settings.scale.value(given)
 
     def _range(self) -> dict[str, Any]:
         if self._commits:
             return {"old": self._commits.old, "new": self._commits.new}
         candidates = self._space.labels
-        last = None if self._is_endless(candidates) else candidates[-1]
-        return {"first": self.plain(candidates[0]), "last": self.plain(last)}
+        last = None if self._space.is_endless(candidates) else candidates[-1]
+        return {"first": self._plain(candidates[0]), "last": self._plain(last)}
 
     def _culprit(self) -> dict[str, Any] | None:
         result = self._search.result

@@ -38,7 +38,7 @@ class _Log(Wording):
                 yield f"git bisect {word} {step.guess}"
             else:
                 yield f"costsearch bisect {word} -- {shlex.quote(self.label(step.guess))}"
-        if untestable := self._settings["untestable"]:
+        if untestable := self._settings.untestable:
             yield f"# never tried: {counted(len(untestable), 'commit' if self._commits else 'candidate')}"
         if self._commits:
             yield from (f"git bisect skip {commit}" for commit in untestable)
@@ -52,14 +52,14 @@ class _Log(Wording):
         flags = {
             "--first-parent": commits.first_parent,
             "--no-checkout": notes.get("no_checkout"),
-            "--find=first-pass": self._settings["find"] == "first_pass",
-            "--flaky": self._settings["flaky"],
+            "--find=first-pass": self._settings.find == "first_pass",
+            "--flaky": self._settings.flaky,
         }
         yield from (flag for flag, is_given in flags.items() if is_given)
         for side, term in zip(("old", "new"), notes.get("terms", ()), strict=False):
             yield f"--term-{side}={term}"
         for role in ("good", "bad"):
-            stated = self._settings[role] or ()
+            stated = getattr(self._settings, role) or ()
             yield from (f"--{role}={commit}" for commit in ([stated] if isinstance(stated, str) else stated))
         yield from (commits.new, *commits.old)
         if commits.paths:

@@ -20,7 +20,7 @@ class Plot(Wording):
 
     def __init__(self, path: str, search: Search[Any]) -> None:
         super().__init__(search)
-        if not self._has_metric:
+        if not self._settings.metric:
             raise ValueError("--plot draws ratios, so it needs a --metric with no fixed limit")
         if Path(path).suffix[1:].lower() not in IMAGE_FORMATS:
             raise ValueError(f"--plot must end in .svg or .png, not {show(path)}")
@@ -49,7 +49,9 @@ class Plot(Wording):
         elif result.gradual:
             span = self._place(result.last_pass), self._place(result.first_fail)
             axes.axvspan(*span, color="tab:red", alpha=0.1, label="the gradual change")
-        self._name_places(axes, places)
+        ticks = range(places[0], places[-1] + 1, 1 + (places[-1] - places[0]) // _MOST_TICKS)
+        names = [self._short_name(self._space.label(place)) for place in ticks]
+        axes.set_xticks(ticks, names, rotation=45, ha="right", **LITERAL)
         axes.set_ylabel("reading / reference's reading")
         axes.legend()
 
@@ -61,19 +63,7 @@ class Plot(Wording):
         return ratios
 
     def _place(self, candidate: Any) -> int:
-        """A commit outside the range comes before the first."""
-        candidates = self._search.problem.candidates
-        return int(candidates.index(candidate)) if candidate in candidates else -1
-
-    def _name_places(self, axes: Any, places: list[int]) -> None:
-        least_gap = (places[-1] - places[0]) / (2 * _MOST_TICKS)
-        ticks = places[:1]
-        for place in places[1:]:
-            if place - ticks[-1] >= least_gap:
-                ticks.append(place)
-        candidates = self._search.problem.candidates
-        named = [candidates[place] if place >= 0 else self._search.reference for place in ticks]
-        axes.set_xticks(ticks, list(map(self._short_name, named)), rotation=45, ha="right", **LITERAL)
+        return self._space.locate("candidate", candidate)
 
     def _short_name(self, candidate: Any) -> str:
         return shortened(printable(self.name(candidate)), _LONGEST_NAME)

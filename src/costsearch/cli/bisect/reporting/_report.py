@@ -21,7 +21,7 @@ class Report(Wording):
     def __init__(self, search: Search[Any], last_lines: Mapping[Any, Sequence[str]] | None = None) -> None:
         super().__init__(search)
         self._result = search.result
-        self._answer = Change(search) if self._has_metric else Answer(search)
+        self._answer = Change(search) if self._settings.metric else Answer(search)
         self._times = [seconds for seconds in self._result.durations if seconds is not None]
         self._has_run = last_lines is not None or bool(self._times)
         self._output: Sequence[str] = ()
@@ -38,26 +38,25 @@ class Report(Wording):
         lines = list(self._answer.lines(is_stopped=stopped is not None))
         if not stopped:
             lines += self._confirmation()
-        if not stopped and not quiet.is_set():
-            lines += [*self._answer.details(), *self._last_output()]
-        if not quiet.is_set():
-            lines += [*self._spending(), *self._in_flight()]
-        lines += self._next(with_plan and self._has_prices and not quiet.is_set())
-        if self._has_prices and not quiet.is_set():
-            lines += self._hindsight()
+        if quiet.is_set():
+            lines += self._next(with_plan=False)
+        else:
+            if not stopped:
+                lines += [*self._answer.details(), *self._last_output()]
+            lines += [*self._spending(), *self._in_flight(), *self._next(with_plan), *self._hindsight()]
         print("\n".join(map(printable, lines)))
 
     def _confirmation(self) -> Iterator[str]:
         """A search by hand has none, and a flaky one gives its confidence."""
         if self._has_run and self._result.why_unconfirmed:
             yield f"not confirmed: {self._result.why_unconfirmed}"
-        elif self._result.confirmed and self._has_metric:
+        elif self._result.confirmed and self._settings.metric:
             yield "confirmed: the step held in fresh pairs of runs, alone"
-        elif self._result.confirmed and not self._is_noisy:
+        elif self._result.confirmed and not self._settings.noise:
             yield "confirmed: each bound was run again, alone"
 
     def _last_output(self) -> Iterator[str]:
-        if self._output and not self._has_metric:
+        if self._output and not self._settings.metric:
             yield f"the last lines that {self.name(self._answer.late_bound)} printed:"
             for line in self._output:
                 yield f"  {shortened(line, _LONGEST_LINE)}"
@@ -84,11 +83,11 @@ class Report(Wording):
         if following is None:
             return
         yield f"next: {self.title(following)}"
-        if with_plan:
+        if with_plan and self._has_prices:
             yield self._plan()
 
     def _hindsight(self) -> Iterator[str]:
-        prices = binary_search_prices(self._search)
+        prices = binary_search_prices(self._search) if self._has_prices else None
         if not prices:
             return
         total = sum(prices)

@@ -1,12 +1,12 @@
 """The phrases that a search's running commentary and its report share."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
 from costsearch._core import BINARY_UNITS, counted, number
-from costsearch._search import Commits, Result, Scale, Search, Sizes, evidence_of, space_of
+from costsearch._search import Commits, Result, Search, evidence_of
 
 # A plan decides only what the search costs. None of these may read as a doubt about the answer.
 _PLANS = {
@@ -25,58 +25,47 @@ _DAY = 24 * _HOUR
 _MOST_SECONDS_TO_TWO_PLACES = 10
 _MOST_TENTHS_OF_PERCENT = 999
 
+_describe = cache(Commits.describe)  # each call runs git
+
 
 class Wording:
     def __init__(self, search: Search[Any]) -> None:
+        evidence = evidence_of(search)
         self._search: Search[Any] = search
-        self._settings = search.settings
-        self._has_metric = self._settings["metric"] is not None
-        self._is_noisy = self._has_metric or bool(self._settings["flaky"])
-        self._scale = Scale(self._settings["places"])
-        problem = search.problem
-        self._space = space_of(problem)
-        self._is_measured = evidence_of(search).settings.is_measured
+        self._settings = evidence.settings
+        self._space = evidence.space
+        self._commits: Commits | None = self._space.problem if self._space.repo else None
         # Whether the user gave prices. If not, they would rather hear of time.
-        self._has_prices = self._space.has_prices and not self._is_measured
-        self._commits = problem if isinstance(problem, Commits) else None
-        self._sizes = problem if isinstance(problem, Sizes) else None
-        self._describe = cache(self._commits.describe) if self._commits else None
-
-    def name(self, candidate: Any) -> str:
-        if self._describe:
-            return self._describe(candidate).split()[0]
-        return self.label(candidate)
+        self._has_prices = self._space.has_prices and not self._settings.is_measured
 
     def label(self, candidate: Any) -> str:
         """As the command is given it."""
-        return self._scale.text(candidate)
+        return self._settings.scale.text(candidate)
 
-    def plain(self, candidate: Any) -> Any:
-        """For JSON."""
-        return None if candidate is None else self._scale.value(candidate)
+    def name(self, candidate: Any) -> str:
+        return _describe(self._commits, candidate).split()[0] if self._commits else self.label(candidate)
 
     def names(self, candidates: Iterable[Any]) -> str:
         return ", ".join(map(self.name, candidates))
 
     def title(self, candidate: Any) -> str:
         """Its name, with a commit's subject, or with a size in the units of its range."""
-        if self._search.notes.get("units") and abs(candidate) >= BINARY_UNITS["k"] and not self._scale.places:
-            return f"{candidate} ({_in_units(candidate)})"
-        subject = self._describe(candidate).partition(" ")[2] if self._describe else ""
-        return f'{self.name(candidate)} "{subject}"' if subject else self.name(candidate)
+        if self._commits:
+            name, _, subject = _describe(self._commits, candidate).partition(" ")
+            return f'{name} "{subject}"' if subject else name
+        if self._search.notes.get("units") and not self._settings.places:
+            return f"{candidate}{_in_units(candidate)}"
+        return self.label(candidate)
 
     def budget_spent(self) -> str:
-        budget = self._settings["budget"]
+        budget = self._settings.budget or 0
         paid = self._search.result.paid
         limit = f"the --budget of {number(budget)}{self._readable(budget)}"
         return f"the next probe could pass {limit}, of which {number(paid)}{self._readable(paid)} is spent"
 
     @property
     def _is_in_seconds(self) -> bool:
-        return self._is_measured or bool(self._search.notes.get("seconds"))
-
-    def _price(self, price: float) -> str:
-        return duration(price) if self._is_in_seconds else number(price)
+        return self._settings.is_measured or bool(self._search.notes.get("seconds"))
 
     def _readable(self, price: float) -> str:
         """What follows a figure in seconds."""
@@ -84,7 +73,7 @@ class Wording:
 
     def _plan(self) -> str:
         plan = self._search.plan
-        if self._has_metric:
+        if self._settings.metric:
             return _PLAN_OF_METRIC
         if plan == "grinding" and (untried := self._search.forecast().untried):
             return f"{_PLANS[plan]}, and trying those between them may take {counted(untried, 'more probe')}"
@@ -100,16 +89,13 @@ class Wording:
     def _odds(self, result: Result[Any]) -> Iterator[str]:
         if result.status in ("all_pass", "all_fail"):
             runs = replies_of(result)
-            if self._settings["flaky"] and runs:
+            if self._settings.flaky and runs:
                 yield f"fail rate: {runs.count('fail') / len(runs):.0%} of {counted(len(runs), 'run')}"
             return
         if odds := self._search.odds():
             yield "odds: " + ", ".join(f"{self.name(suspect)} {percent(belief)}" for suspect, belief in odds)
         if result.rates:
             yield f"fail rates: {result.rates[0]:.0%} before, {result.rates[1]:.0%} after"
-
-    def _is_endless(self, suspects: Sequence[Any]) -> bool:
-        return bool(self._sizes and self._sizes.last is None and self._sizes.candidates[-1] in suspects)
 
 
 def replies_of(result: Result[Any], candidate: Any = None) -> list[str]:
@@ -118,13 +104,13 @@ def replies_of(result: Result[Any], candidate: Any = None) -> list[str]:
 
 
 def _in_units(size: int) -> str:
-    """Such as 1.25G."""
-    unit = max(
-        (unit for unit in BINARY_UNITS if BINARY_UNITS[unit] <= abs(size)), key=BINARY_UNITS.__getitem__
-    )
-    text = f"{size / BINARY_UNITS[unit]:.5g}"
-    is_exact = float(text) * BINARY_UNITS[unit] == size
-    return f"{'' if is_exact else 'about '}{text}{unit.upper()}"
+    """What follows a size, such as " (1.25G)"."""
+    for unit, factor in reversed(BINARY_UNITS.items()):
+        if factor <= abs(size):
+            text = f"{size / factor:.5g}"
+            is_exact = float(text) * factor == size
+            return f" ({'' if is_exact else 'about '}{text}{unit.upper()})"
+    return ""
 
 
 def duration(seconds: float) -> str:

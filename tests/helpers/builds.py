@@ -3,7 +3,8 @@
 from concurrent.futures import Future
 from contextlib import nullcontext
 
-from costsearch._search import Outcome, Test, Workers
+from costsearch._search.events import Outcome
+from costsearch._search.workers import Test, Workers
 
 BUILD_SECONDS = 39
 TEST_SECONDS = 1
@@ -35,7 +36,7 @@ class Project(Test, Workers):
         future.set_result(Outcome("pass" if commit < self.culprit else "fail", seconds, setup_seconds=setup))
         return future
 
-    def give_up(self, future, *, only_if_unstarted=False):
+    def give_up(self, future):
         raise AssertionError("one probe runs at a time")
 
 

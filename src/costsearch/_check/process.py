@@ -8,7 +8,9 @@ from contextlib import ExitStack, suppress
 from queue import Empty, SimpleQueue
 
 from costsearch._core.colour import without_colour
-from costsearch._run.process import Launch, Output, run_program, signals_noted
+from costsearch._run.ending import signals_noted
+from costsearch._run.output import Output
+from costsearch._run.process import Launch, run_program
 
 Show = Callable[[str], object]  # is given each line that is passed on
 

@@ -64,8 +64,7 @@ class LogFile:
         self._path = os.path.realpath(path)  # a probe may change directory
         self._name = name
         self._file: FileIO | None = None
-        self._size = 0
-        self._tail = b""
+        self._size_and_tail = (0, b"")  # as last read or written here
         self._kept_size = 0
         self._line_is_open = False
 
@@ -80,13 +79,13 @@ class LogFile:
 
     def keep(self, content: bytes, size: int) -> None:
         """Notes that the file holds `content`, of which the next write keeps the first `size` bytes."""
-        self._size = len(content)
-        self._tail = content[-_TAIL_BYTES:]
+        self._size_and_tail = (len(content), content[-_TAIL_BYTES:])
         self._kept_size = size
         self._line_is_open = content[:size][-1:] not in (b"", b"\n")
 
     def forget(self) -> None:
-        self._size = -1
+        """Makes the file count as changed."""
+        self._size_and_tail = (-1, b"")
 
     @contextmanager
     def locked(self, *, briefly: bool) -> Iterator[FileIO]:
@@ -95,11 +94,13 @@ class LogFile:
             self._check_present(self._file)
             yield self._file
             return
-        if self._size and not os.path.exists(self._path):
+        if self._size_and_tail[0] and not os.path.exists(self._path):
             raise self._removed()
         with FileIO(self._open(), "r+") as file, ExitStack() as gate:
-            gate.enter_context(self._gate())
-            self._acquire(file)
+            self._queue_at_gate(gate)
+            if self._path in _held or not _try_lock(file.fileno()):
+                raise ValueError(f"{self._name} is in use by another search; let that end first")
+            _held.add(self._path)
             try:
                 if not briefly:
                     gate.close()
@@ -114,7 +115,7 @@ class LogFile:
     def has_changed(self) -> bool:
         """Whether the locked file is no longer what was read or written here."""
         assert self._file is not None
-        return (os.fstat(self._file.fileno()).st_size, _read_tail(self._file)) != (self._size, self._tail)
+        return _size_and_tail(self._file) != self._size_and_tail
 
     def append(self, line: bytes) -> None:
         """Returns once `line` is on the disk. After an OSError, no part of it is in the file."""
@@ -124,7 +125,7 @@ class LogFile:
         with self.locked(briefly=True) as file:
             start = self._kept_size
             try:
-                if start < self._size:
+                if start < self._size_and_tail[0]:
                     file.truncate(start)
                 file.seek(start)
                 unwritten = memoryview(data)
@@ -134,12 +135,10 @@ class LogFile:
             except OSError:
                 with suppress(OSError):
                     file.truncate(start)
-                    self._size = start
-                    self._tail = _read_tail(file)
                 raise
+            finally:
+                self._size_and_tail = _size_and_tail(file)
             self._kept_size = start + len(data)
-            self._size = self._kept_size
-            self._tail = _read_tail(file)
             self._line_is_open = False
         if not start:
             self._sync_directory()
@@ -153,24 +152,17 @@ class LogFile:
                 descriptor = os.dup(descriptor)
         return descriptor
 
-    @contextmanager
-    def _gate(self) -> Iterator[None]:
+    def _queue_at_gate(self, held: ExitStack) -> None:
         """Where the gate cannot be had, writers are still safe: one that meets another is refused."""
-        with ExitStack() as held:
-            with suppress(OSError):
-                descriptor = _open_gate(self._path)
-                held.callback(os.close, descriptor)
-                deadline = time.monotonic() + _GATE_PATIENCE_SECONDS
-                while not (is_ours := _try_lock(descriptor, is_gate=True)) and time.monotonic() < deadline:
-                    time.sleep(_GATE_POLL_SECONDS)
-                if is_ours:
-                    held.callback(_set_lock, descriptor, False, is_gate=True)
-            yield
-
-    def _acquire(self, file: FileIO) -> None:
-        if self._path in _held or not _try_lock(file.fileno()):
-            raise ValueError(f"{self._name} is in use by another search; let that end first")
-        _held.add(self._path)
+        with suppress(OSError):
+            descriptor = _open_gate(self._path)
+            held.callback(os.close, descriptor)
+            deadline = time.monotonic() + _GATE_PATIENCE_SECONDS
+            while not _try_lock(descriptor, is_gate=True):
+                if time.monotonic() > deadline:
+                    return
+                time.sleep(_GATE_POLL_SECONDS)
+            held.callback(_set_lock, descriptor, False, is_gate=True)
 
     def _check_present(self, file: FileIO) -> None:
         opened = os.fstat(file.fileno())
@@ -200,6 +192,7 @@ def _try_lock(descriptor: int, is_gate: bool = False) -> bool:
     return True
 
 
-def _read_tail(file: FileIO) -> bytes:
-    file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
-    return file.readall()
+def _size_and_tail(file: FileIO) -> tuple[int, bytes]:
+    size = file.seek(0, os.SEEK_END)
+    file.seek(max(0, size - _TAIL_BYTES))
+    return size, file.readall()

@@ -2,16 +2,16 @@
 
 command.py     `Command`, the public face
 pool.py        its workers, as the probe loop sees them
-worker.py      one probe: the checkout, the setup and the test
-rules.py       how the test ended -> a verdict; readings.py reads its number
+site.py        one probe: the checkout, the setup and the test
+judge.py       how the test ended -> a verdict; readings.py reads its number
 words.py       the command line that a candidate is put into
 workspaces/    where it runs, and what is put back afterwards
-process/       runs one program, and ends it
+process.py     runs one program; output.py shows what it prints, and ending.py ends it
 """
 
 from costsearch._run.command import Command, is_last_command
-from costsearch._run.process import SIGNALLED, signals_noted
-from costsearch._run.rules import ON_TIMEOUT
+from costsearch._run.ending import SIGNALLED, signals_noted
+from costsearch._run.judge import ON_TIMEOUT
 from costsearch._run.words import CANDIDATE_VARIABLE, WORKER_VARIABLE
 
 __all__ = [

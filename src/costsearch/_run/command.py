@@ -12,14 +12,17 @@ from costsearch._core.errors import Argument, worded
 from costsearch._core.inputs import read_choice, read_count, read_flag, read_number, show
 from costsearch._core.log import log
 from costsearch._core.quantities import Quantity, read_quantity
+from costsearch._run.ending import signals_noted
+from costsearch._run.judge import ON_TIMEOUT, Judge, Meaning
 from costsearch._run.pool import Pool
-from costsearch._run.process import signals_noted
-from costsearch._run.readings import METRIC
-from costsearch._run.rules import ON_TIMEOUT, Meaning, Rules
+from costsearch._run.readings import METRIC, Printed
+from costsearch._run.site import Recipe
 from costsearch._run.words import CommandLine
-from costsearch._run.worker import Recipe
 from costsearch._run.workspaces import Needs, open_workspaces
-from costsearch._search import Commits, Evidence, Search, Test, Workers, digest_of, evidence_of
+from costsearch._search import Search, evidence_of
+from costsearch._search.digest import digest_of
+from costsearch._search.evidence import Evidence
+from costsearch._search.workers import Test, Workers
 
 Path: TypeAlias = str | os.PathLike[str]
 Checkout: TypeAlias = Literal["auto", "worktree", "none", "current"]
@@ -93,7 +96,7 @@ class Command(Test):
         if on_timeout is None:
             on_timeout = "stop" if metric is not None and not has_limit else "fail"
         statuses = fail_on if isinstance(fail_on, Iterable) else [fail_on]
-        rules = Rules(
+        judge = Judge(
             fail_on=frozenset(read_count("each of fail_on", status) for status in statuses),
             timeout=_read_timeout(timeout),
             on_timeout=read_choice("on_timeout", on_timeout, ON_TIMEOUT),
@@ -101,15 +104,16 @@ class Command(Test):
             pattern=_read_pattern(_FAIL_PATTERN, fail_pattern) or _read_metric(metric),
             fail_above=_read_limit(Argument("fail_above"), fail_above),
             fail_below=_read_limit(Argument("fail_below"), fail_below),
+            seen=[],
         )
-        if rules.compares_readings and (rules.fail_on or on_timeout in ("pass", "fail")):
+        if judge.compares_readings and (judge.fail_on or on_timeout in ("pass", "fail")):
             raise worded(
                 ValueError, METRIC, " compares readings, so a run with none can only be a skip, or stop it"
             )
         self._recipe = Recipe(
             CommandLine.read("words", words),
             None if setup is None else CommandLine.read_setup(setup),
-            rules,
+            judge,
             read_flag("quiet", quiet),
         )
         self._checkout = read_choice("checkout", checkout, get_args(Checkout))
@@ -124,12 +128,14 @@ class Command(Test):
     def _open(self, evidence: Evidence, jobs: int) -> Iterator[Workers]:
         needs = self._needs(evidence, jobs)
         self._check_fits(evidence)
-        if jobs > 1 and self._recipe.rules.has_metric and self._recipe.rules.pattern is None:
+        if jobs > 1 and self._recipe.judge.has_metric and self._recipe.judge.pattern is None:
             log.warning("warning: probes that run side by side disturb each other's times")
         digest = self._digest(evidence)
-        units = (verdict.unit for verdict in evidence.verdicts if verdict.unit and not verdict.is_hint)
-        unit = next(units, "") if digest == evidence.command else ""
-        recipe = replace(self._recipe, rules=self._recipe.rules.for_run(unit))
+        seen = []
+        for verdict in evidence.verdicts:
+            if verdict.unit and not verdict.is_hint and digest == evidence.command:
+                seen.append(Printed(Quantity(1, None), verdict.unit))
+        recipe = self._recipe._replace(judge=replace(self._recipe.judge, seen=seen))
         with (
             signals_noted() as signals,  # so that no checkout is left halfway, and no child running
             open_workspaces(evidence.settings.problem, needs) as workspaces,
@@ -141,7 +147,7 @@ class Command(Test):
     def _needs(self, evidence: Evidence, jobs: int) -> Needs:
         has_reference = evidence.reference is not None
         checkout: Literal["none", "in place", "worktrees"] = "in place"
-        if self._checkout == "none" or not isinstance(evidence.settings.problem, Commits):
+        if self._checkout == "none" or evidence.space.repo is None:
             checkout = "none"
         elif self._checkout == "worktree" or jobs > 1 or has_reference:
             checkout = "worktrees"
@@ -160,14 +166,14 @@ class Command(Test):
 
     def _check_fits(self, evidence: Evidence) -> None:
         has_reference = evidence.reference is not None
-        if has_reference and not self._recipe.rules.compares_readings:
+        if has_reference and not self._recipe.judge.compares_readings:
             raise worded(
                 ValueError,
                 "this search compares readings, so give the command its ",
                 METRIC,
                 ", with no fixed limit",
             )
-        if self._recipe.rules.compares_readings and not has_reference:
+        if self._recipe.judge.compares_readings and not has_reference:
             raise ValueError(
                 "this command gives readings, so it needs Search(..., metric=True), or a fixed limit"
             )
@@ -177,14 +183,14 @@ class Command(Test):
     def _digest(self, evidence: Evidence) -> str:
         """Of its words, and of the options that are as much a part of the test. Journals hold this form."""
         setup = self._recipe.setup
-        rules = self._recipe.rules
-        pattern = rules.pattern.pattern if rules.pattern else None
+        judge = self._recipe.judge
+        pattern = judge.pattern.pattern if judge.pattern else None
         values = {
             "--setup": setup and shlex.join(setup.words),
-            "--fail-pattern": None if rules.has_metric else pattern,
-            "--metric": rules.has_metric and (pattern or _TIME),
-            "--fail-above": rules.fail_above and str(float(rules.fail_above.value)),
-            "--fail-below": rules.fail_below and str(float(rules.fail_below.value)),
+            "--fail-pattern": None if judge.has_metric else pattern,
+            "--metric": judge.has_metric and (pattern or _TIME),
+            "--fail-above": judge.fail_above and str(float(judge.fail_above.value)),
+            "--fail-below": judge.fail_below and str(float(judge.fail_below.value)),
         }
         options = [f"{option}={value}" for option, value in values.items() if value]
         return digest_of([*options, "--", *self._recipe.test.words], evidence.command)

@@ -1,25 +1,30 @@
 """A command's workers, as the probe loop sees them."""
 
 import sys
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any
+from functools import partial
 
-from costsearch._core.errors import Argument, worded
+from costsearch._core.errors import Argument, pieces_of, worded
 from costsearch._core.log import log
 from costsearch._core.words import printable
-from costsearch._run.process import POLL_SECONDS
+from costsearch._run.ending import POLL_SECONDS
+from costsearch._run.output import Output
+from costsearch._run.site import Recipe, Site
 from costsearch._run.words import CANDIDATE_VARIABLE
-from costsearch._run.worker import BuildSite, Order, Recipe, Worker
 from costsearch._run.workspaces import Workspace
-from costsearch._search import Commits, Evidence, Interrupted, NoVerdict, Outcome, Task, Workers
+from costsearch._search.events import Outcome
+from costsearch._search.evidence import Evidence
+from costsearch._search.workers import Interrupted, NoVerdict, Task, Workers, read_pair
 
 _SHORT_HASH = 7
 
 
 class Pool(Workers):
-    """Workspaces past the first `jobs` are for a metric's reference. `signals` fills as they arrive."""
+    """Each worker has a site. Workspaces past the first `jobs` give each another, for a metric's reference.
+
+    `signals` fills as they arrive.
+    """
 
     def __init__(
         self,
@@ -31,52 +36,52 @@ class Pool(Workers):
     ) -> None:
         self.builds_kept = jobs if recipe.setup else None
         self._recipe = recipe
-        self._sites = [BuildSite(recipe, workspace) for workspace in workspaces]
-        others = self._sites[jobs:] or self._sites
-        self._workers = [Worker(*pair) for pair in zip(self._sites[:jobs], others, strict=True)]
-        self._text: Callable[[Any], str] = evidence.settings.scale.text
-        self._are_commits = isinstance(evidence.settings.problem, Commits)
+        self._jobs = jobs
+        self._sites = [Site(recipe, workspace, self._output_of) for workspace in workspaces]
+        self._other_sites = dict(zip(self._sites[:jobs], self._sites[-jobs:], strict=True))
+        self._text = evidence.settings.scale.text
+        self._prefix_length = _SHORT_HASH if evidence.space.repo else None
         self._reference = evidence.label(evidence.reference)
         self._signals = signals
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="costsearch")
-        self._busy: dict[Future[Outcome], tuple[Worker, Order]] = {}
+        self._busy: dict[Future[Outcome], Site] = {}
         self._have_shared = False  # whether the present builds were made side by side
         self._has_warned_of_dash = False
 
     def start(self, task: Task) -> Future[Outcome]:
-        self._busy = {future: each for future, each in self._busy.items() if not future.done()}
+        self._busy = {future: site for future, site in self._busy.items() if not future.done()}
         if task.is_alone and self._have_shared:
             for site in self._sites:
                 site.clear()
         self._have_shared = not task.is_alone
-        order = self._order(task)
-        self._warn_of_dash(order.label)
-        worker = self._free_worker(order.label)
-        future = self._threads.submit(worker.probe, order)
-        self._busy[future] = worker, order
+        label = self._text(task.candidate)
+        self._warn_of_dash(label)
+
+        free = [site for site in self._sites[: self._jobs] if site not in self._busy.values()]
+        site = next((site for site in free if site.built == label), free[0])
+        site.halt.clear()
+        self._other_sites[site].halt.clear()
+        future = self._threads.submit(self._probe, task, label, site)
+        self._busy[future] = site
         return future
 
-    def give_up(self, future: Future[Outcome], *, only_if_unstarted: bool = False) -> None:
-        if future in self._busy and not only_if_unstarted:
-            _, order = self._busy[future]
-            order.halt.set()
-
-    def has_built(self, candidate: Any) -> bool:
-        return any(worker.site.built == self._text(candidate) for worker in self._workers)
+    def give_up(self, future: Future[Outcome]) -> None:
+        if site := self._busy.get(future):
+            site.halt.set()
+            self._other_sites[site].halt.set()
 
     def check_signals(self) -> None:
         if self._signals:
             raise Interrupted(self._signals[0])
 
     def check_no_change(self) -> None:
-        has_worktrees = len(self._sites) > len(self._workers)
+        has_worktrees = len(self._sites) > self._jobs
         if not has_worktrees or self._recipe.test.has_placeholder:
             return
-        order = self._order(Task(0, self._reference))
-        future = self._threads.submit(self._sites[-1].reads_without_sources, order)
+        self._sites[-1].halt.clear()
+        future = self._threads.submit(self._sites[-1].reads_without_sources, self._text(self._reference))
         while not wait([future], POLL_SECONDS).done:
-            if self._signals:
-                order.halt.set()
+            self.check_signals()
         self.check_signals()
         if future.result():
             raise worded(
@@ -88,26 +93,41 @@ class Pool(Workers):
             )
 
     def close(self) -> None:
-        for _, order in self._busy.values():
-            order.halt.set()
+        for site in self._sites:
+            site.halt.set()
         self._threads.shutdown()
         for site in self._sites:
             site.clear()
 
-    def _order(self, task: Task) -> Order:
-        label = self._text(task.candidate)
-        other_label = None if task.beside is None else self._text(task.beside)
-        prefix = ""
-        if len(self._workers) > 1:
-            prefix = f"[{printable(label[:_SHORT_HASH] if self._are_commits else label)}] "
-        encoding = getattr(sys.stderr, "encoding", None) or "utf-8"
-        return Order(task, label, other_label, prefix.encode(encoding, "backslashreplace"), threading.Event())
+    def _probe(self, task: Task, label: str, site: Site) -> Outcome:
+        """Runs on a worker's thread. Raises NoVerdict if there is none."""
+        try:
+            if task.beside is None:
+                return site.test(label, task.are_ends_read)
+            # Both are built before either is read, so that no build comes between the two readings.
+            other_site = self._other_sites[site]
+            if other_site is not site:
+                if skip := other_site.prepare(self._text(task.beside)):
+                    return skip._replace(is_other_skipped=True)
+                if skip := site.prepare(label):
+                    return skip
+            read_own = partial(site.test, label, task.are_ends_read)
+            return read_pair(task, read_own, partial(self._read_other, task, other_site))
+        except (OSError, ValueError) as error:
+            raise worded(NoVerdict, *pieces_of(error)) from error
 
-    def _free_worker(self, label: str) -> Worker:
-        """If it can, the one that has this candidate built."""
-        busy = [worker for worker, _ in self._busy.values()]
-        free = [worker for worker in self._workers if worker not in busy]
-        return next((worker for worker in free if worker.site.built == label), free[0])
+    def _read_other(self, task: Task, site: Site) -> Outcome:
+        label = self._text(task.beside)
+        try:
+            return site.test(label, task.are_ends_read)
+        except (NoVerdict, OSError, ValueError) as error:
+            need = f"this probe needs a reading of {label} too, but there "
+            raise worded(NoVerdict, need, *pieces_of(error)) from error
+
+    def _output_of(self, label: str) -> Output:
+        prefix = f"[{printable(label[: self._prefix_length])}] " if self._jobs > 1 else ""
+        encoding = getattr(sys.stderr, "encoding", None) or "utf-8"
+        return Output(not self._recipe.is_quiet, prefix.encode(encoding, "backslashreplace"))
 
     def _warn_of_dash(self, label: str) -> None:
         if not self._has_warned_of_dash and self._recipe.test.reads_as_option(label):

@@ -24,7 +24,9 @@ class NoReading(ValueError):
     """The output holds no number where one should be."""
 
 
-class Reading(NamedTuple):
+class Printed(NamedTuple):
+    """A reading as the command printed it."""
+
     captured: Quantity  # what the pattern's group holds
     unit_beside: str = ""  # the unit of a bare number, as it stands after it or in a heading above it
 
@@ -62,7 +64,7 @@ class Watcher:
             self.match = match
             self._heading_of_match = self._latest_heading
 
-    def reading(self) -> Reading:
+    def reading(self) -> Printed:
         """That of the first group of the last match. Raises NoReading if there is none."""
         assert self._pattern is not None
         if self.match is None:
@@ -76,8 +78,8 @@ class Watcher:
         except ValueError as error:
             raise NoReading(f"there is no reading in the line {show(line)}: {error}") from None
         if captured.unit:
-            return Reading(captured)
-        return Reading(captured, unit_at_start(line[end:]) or unit_at_start(self._heading_of_match))
+            return Printed(captured)
+        return Printed(captured, unit_at_start(line[end:]) or unit_at_start(self._heading_of_match))
 
 
 def _as_text(line: bytes) -> str:

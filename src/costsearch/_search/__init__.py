@@ -3,8 +3,8 @@
     by_hand.py       verdicts as a user types them
     search.py        the public face
     loop.py          the one probe loop, which `run` turns; workers.py says what it needs of a test
-    dispatcher.py    starts probes and gives them up, within the budget
-    coordinator.py   takes each event one way: journal -> evidence -> planner
+    answer.py        the `Result`, and the reruns that confirm it
+    state.py         takes each change one way: journal -> evidence -> planner
     planners/        from the evidence to the next probes
     storage/         the journal
     evidence.py      the events so far, and what follows from them
@@ -16,10 +16,8 @@ comes before the change that is looked for, and otherwise *late*. `Direction` sa
 
 from costsearch._core.log import log
 from costsearch._search.by_hand import VERDICTS, follow, record
-from costsearch._search.digest import digest_of
-from costsearch._search.evidence import Evidence
+from costsearch._search.events import Event, Outcome
 from costsearch._search.hindsight import binary_search_prices
-from costsearch._search.loop import Event
 from costsearch._search.noise import Flaky, Metric
 from costsearch._search.result import SKIP, Figures, Forecast, Result, Skip
 from costsearch._search.search import (
@@ -35,22 +33,13 @@ from costsearch._search.spaces.line.numbers import Scale
 from costsearch._search.spaces.line.sizes import Sizes
 from costsearch._search.spaces.searchable import Searchable, space_of
 from costsearch._search.terms import Terms
-from costsearch._search.workers import (
-    Interrupted,
-    NoVerdict,
-    Outcome,
-    Task,
-    Test,
-    Workers,
-    read_pair,
-)
+from costsearch._search.workers import Interrupted, NoVerdict
 
 __all__ = [
     "SKIP",
     "VERDICTS",
     "Commits",
     "Event",
-    "Evidence",
     "Figures",
     "Flaky",
     "Forecast",
@@ -64,20 +53,15 @@ __all__ = [
     "Searchable",
     "Sizes",
     "Skip",
-    "Task",
     "Terms",
-    "Test",
-    "Workers",
     "arguments_of",
     "binary_search_prices",
-    "digest_of",
     "evidence_of",
     "finder_of",
     "follow",
     "is_finished",
     "log",
     "names_of",
-    "read_pair",
     "record",
     "refresh_prices",
     "space_of",

@@ -23,7 +23,7 @@ class Biller:
         self._is_measured = settings.is_measured
         self._builds_kept = settings.noise.builds_kept if settings.noise else 1
         self._reference = reference
-        self._others_built: set[int] = set()  # those that were read beside a node
+        self._others_built: set[int | None] = set()  # those that were read beside a node
         self._is_built: dict[int, bool] = {}  # the latest nodes, oldest first; a skipped one is not built
         for verdict in past:
             self.follow(verdict)
@@ -40,15 +40,19 @@ class Biller:
             return node in self._others_built
         return self._is_built.get(node, False)
 
+    def other_node(self, beside: int | None) -> int | None:
+        """With a metric, the node that gives a probe's second reading."""
+        return self._reference if beside is None else beside
+
     def probe(self, node: int, beside: int | None = None) -> Probe:
-        """With a metric, it reads `beside` too, or else the reference."""
         run = self._one_run(node, self.is_built(node))
-        if self._reference is None:
+        other = self.other_node(beside)
+        if other is None:
             return run
-        other = self._reference if beside is None else beside
         is_built = other in self._others_built or (self._builds_kept is None and self.is_built(other))
         other_price = self._one_run(other, is_built).pass_price
-        return Probe(node, total([run.pass_price, other_price]), total([run.fail_price, other_price]))
+        passing = total([run.pass_price, other_price])
+        return Probe(node, passing, total([run.fail_price, other_price]), beside=beside)
 
     def follow(self, verdict: Verdict) -> None:
         self.times.follow(verdict)
@@ -57,10 +61,10 @@ class Biller:
         if self._builds_kept is not None and len(self._is_built) > self._builds_kept:
             oldest = next(iter(self._is_built))
             del self._is_built[oldest]
-        if verdict.readings and self._reference is not None:
+        if verdict.readings:
             if self._builds_kept is not None:  # there is one place for it
                 self._others_built.clear()
-            self._others_built.add(self._reference if verdict.beside is None else verdict.beside)
+            self._others_built.add(self.other_node(verdict.beside))
 
     @property
     def _repeat_cost(self) -> float | None:

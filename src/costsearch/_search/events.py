@@ -1,7 +1,8 @@
 """The things that happen in a search."""
 
 import math
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from costsearch._search.direction import Reply
 
@@ -18,6 +19,20 @@ class Readings(NamedTuple):
     @property
     def log_ratio(self) -> float:
         return math.log(self.candidate) - math.log(self.reference)
+
+
+class Outcome(NamedTuple):
+    """What one run of the test gave, or a metric's pair of runs."""
+
+    reply: Reply | None  # None for a reading, which the planner judges
+    seconds: float
+    reading: float | None = None
+    other_reading: float | None = None  # that of the candidate beside it
+    is_other_skipped: bool = False  # the skip is of the candidate beside it
+    setup_seconds: float = 0
+    unit: str = ""  # as it was printed beside the reading
+    cause: str = ""  # what earned it, in words
+    last_lines: Sequence[str] = ()  # of what it printed
 
 
 class Verdict(NamedTuple):
@@ -47,6 +62,7 @@ class Probe(NamedTuple):
     fail_price: float
     build: Build = "new"
     is_rerun: bool = False
+    beside: int | None = None  # as in a `Rerun`
 
     @property
     def dearest(self) -> float:
@@ -61,3 +77,12 @@ class Rerun(NamedTuple):
 
     node: int
     beside: int | None = None  # with a metric, the node to read in place of the reference
+
+
+class Event(NamedTuple):
+    """What `Search.run` tells its `watch`."""
+
+    kind: Literal["begin", "probe", "rerun", "verdict", "no verdict", "given up"]
+    candidate: Any = None
+    outcome: Outcome | None = None  # of a verdict
+    error: BaseException | None = None  # why there is none

@@ -13,9 +13,8 @@ from costsearch._search.direction import REPLIES, Reply
 from costsearch._search.events import Probe, Verdict
 from costsearch._search.settings import Settings
 from costsearch._search.spaces.arithmetic import total
-from costsearch._search.spaces.base import Conclusion
+from costsearch._search.spaces.base import Bracket, Conclusion
 from costsearch._search.spaces.searchable import Searchable, space_of
-from costsearch._search.stated import Stated
 
 
 class Contradiction(ValueError):
@@ -31,6 +30,7 @@ class Evidence:
         conflict: A late node, and an early one that does not come before it.
         skipped: The nodes that the test has skipped, in order.
         blocked: Those and the untestable ones, in order.
+        stated_early: The nodes that the user stated to be early.
         reference: With a metric, the node that every other is compared with.
         command: The digest of the last command that was run.
         must_run_alone: Whether workers have been seen to disturb each other, under that command.
@@ -49,13 +49,15 @@ class Evidence:
         self.cached: Collection[Any] = ()
 
         self.untestable = {space.locate("each of untestable", label) for label in settings.untestable}
-        self.stated = Stated.read(space, self.direction, settings.good, settings.bad)
-        self._stated_bracket = self.stated.bracket(space, self.direction, self.name)
-        if settings.noise:
-            self._stated_bracket = space.for_noise(self._stated_bracket)
-        untestable = tuple(map(space.label, sorted(self.untestable)))
-        self.settings = replace(
-            settings, untestable=untestable, **self.stated.as_arguments(space, self.direction)
+        good = space.stated_nodes("good", settings.good)
+        bad = space.stated_nodes("bad", settings.bad)
+        self.stated_early, stated_late = self.direction.by_side(good, bad)
+        self._stated_bracket = self._bracket_of(self.stated_early, stated_late)
+        self.settings = replace(  # in the space's own labels
+            settings,
+            good=_one_or_several(self.labels(good)),
+            bad=_one_or_several(self.labels(bad)),
+            untestable=self.labels(sorted(self.untestable)),
         )
         self.reference = self._choose_reference() if settings.metric else None
         self._recount()
@@ -77,13 +79,20 @@ class Evidence:
         return len(self.history) - len(self.verdicts)
 
     @property
-    def seems_flaky(self) -> bool:
-        """Whether a test that was taken to be reliable has both passed and failed on one node."""
-        return self.conflict is not None and not self.counts["pass"].keys().isdisjoint(self.counts["fail"])
+    def flaky_nodes(self) -> list[int]:
+        """Those that have both passed and failed."""
+        return sorted(self.counts["pass"].keys() & self.counts["fail"].keys())
 
     @property
     def should_go_on_as_flaky(self) -> bool:
-        return self.seems_flaky and self.fails_left is None  # repeated probes cannot keep to a cap
+        """Whether a test that was taken to be reliable is not. Repeated probes cannot keep to a cap."""
+        return bool(self.conflict and self.flaky_nodes) and self.fails_left is None
+
+    @property
+    def has_tested_both_ends(self) -> bool:
+        if self.reference is None:
+            return bool(self.counts["pass"] and self.counts["fail"])
+        return bool(self.counts["pass"] or self.counts["fail"])  # a metric's first probe reads both
 
     @property
     def shared_skips(self) -> list[int]:
@@ -91,16 +100,6 @@ class Evidence:
         skips = [verdict for verdict in self.verdicts if verdict.reply == "skip"]
         alone = {verdict.node for verdict in skips if not verdict.is_shared}
         return [node for node in self.skipped if node not in alone and self.bracket.is_live(node)]
-
-    @property
-    def disagreeing(self) -> Sequence[int]:
-        """Nodes whose verdicts cannot all be right, whatever was stated."""
-        if not self.conflict:
-            return []
-        if self.seems_flaky:
-            return sorted(self.counts["pass"].keys() & self.counts["fail"].keys())
-        late, early = self.conflict
-        return self.conflict if late != early and self.runs(late) and self.runs(early) else []
 
     @property
     def conclusion(self) -> Conclusion | None:
@@ -149,6 +148,9 @@ class Evidence:
 
     def label(self, node: int | None) -> Any:
         return None if node is None else self.space.label(node)
+
+    def labels(self, nodes: Iterable[int | None]) -> tuple[Any, ...]:
+        return tuple(map(self.label, nodes))
 
     def name(self, node: int) -> str:
         """For a message."""
@@ -308,11 +310,19 @@ class Evidence:
         """When one hint proves wrong, they all go. The same holds for verdicts from side by side."""
         # A node that was both skipped and tested shows one of those verdicts to be wrong too.
         skipped = [latest.node] if latest.node in self.counts["skip"] and self.runs(latest.node) else []
-        if any(self._hints[node] for node in (*(self.conflict or ()), *self.disagreeing, *skipped)):
+        if any(self._hints[node] for node in (*(self.conflict or ()), *self._disagreeing(), *skipped)):
             self._set_aside(lambda verdict: verdict.is_hint)
-        doubted = {*self.disagreeing, *skipped}
+        doubted = {*self._disagreeing(), *skipped}
         if doubted and any(verdict.is_shared and verdict.node in doubted for verdict in self.verdicts):
             self._set_aside(lambda verdict: verdict.is_shared)
+
+    def _disagreeing(self) -> Sequence[int]:
+        """Nodes whose verdicts cannot all be right, whatever was stated."""
+        if not self.conflict:
+            return []
+        late, early = self.conflict
+        are_both_tested = late != early and self.runs(late) and self.runs(early)
+        return self.flaky_nodes or (self.conflict if are_both_tested else [])
 
     def _set_aside(self, is_doubtful: Callable[[Verdict], bool]) -> None:
         for index, verdict in enumerate(self.history):
@@ -320,9 +330,24 @@ class Evidence:
                 self.history[index] = verdict._replace(is_set_aside=True)
         self._recount()
 
+    def _bracket_of(self, early: Sequence[int], late: Sequence[int]) -> Bracket:
+        """Raises ValueError if these stated ends contradict each other, or the problem's own."""
+        so_far: Bracket = self.space.bracket((), ())
+        for nodes, is_late in ((early, False), (late, True)):
+            for node in nodes:
+                other = so_far.opponent(node, is_late)
+                if other is not None:
+                    first, second = map(self.name, (other, node) if is_late else (node, other))
+                    first_role, second_role = self.direction.by_side("good", "bad")
+                    rule = f"{first_role}, {first}, must come before {second_role}, {second}"
+                    raise ValueError(f"{rule}; {self.direction.order_in_words}")
+                so_far = so_far.narrowed(node, is_late)
+        bracket: Bracket = self.space.bracket(early, late)
+        return self.space.for_noise(bracket) if self.settings.noise else bracket
+
     def _choose_reference(self) -> int:
-        if self.stated.early:
-            reference = max(self.stated.early)
+        if self.stated_early:
+            reference = max(self.stated_early)
         else:
             [reference] = self._testable_from(self.space.early_end, step=1) or [self.space.early_end]
         if reference in self.untestable:
@@ -387,3 +412,9 @@ class Evidence:
             raise ValueError(
                 f"the candidates have changed: {error}; keep them all, in order, or use a new journal"
             ) from None
+
+
+def _one_or_several(labels: tuple[Any, ...]) -> Any:
+    if len(labels) > 1:
+        return labels
+    return labels[0] if labels else None

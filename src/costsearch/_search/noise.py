@@ -35,12 +35,6 @@ class Noise:
             builds_kept=None if builds_kept is None else read_count("builds_kept", builds_kept),
         )
 
-    def __repr__(self) -> str:
-        arguments = f"confidence={self.confidence!r}, repeat_cost={self.repeat_cost!r}"
-        if self.builds_kept is not None:
-            arguments += f", builds_kept={self.builds_kept}"
-        return f"{type(self).__qualname__}({arguments})"
-
 
 class Flaky(Noise):
     """Makes a `Search` treat verdicts as evidence, not facts. It works out the fail rates for itself.

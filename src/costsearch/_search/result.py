@@ -109,7 +109,7 @@ class Result(Generic[Candidate]):
     first_pass: Candidate | Any = None
     last_fail: Candidate | Any = None
     contradiction: tuple[Candidate, Candidate] | None = None
-    paid: float = field(default=None, compare=False)  # type: ignore[assignment]
+    paid: float = field(default=0, compare=False)
     durations: tuple[float | None, ...] = field(default=(), compare=False)
     confidence: float | None = None
     rates: tuple[float, float] | None = None
@@ -122,10 +122,6 @@ class Result(Generic[Candidate]):
     set_aside: int = field(default=0, compare=False)
     beside: tuple[Candidate, ...] | Any = None
     gradual: bool | None = None
-
-    def __post_init__(self) -> None:
-        if self.paid is None:
-            vars(self).update(paid=self.spent, durations=self.durations or (None,) * len(self.probes))
 
     def __repr__(self) -> str:
         parts = []

@@ -1,38 +1,34 @@
 """`Search`, the public face: it checks arguments, and turns candidates into nodes and back."""
 
 import json
+import math
 import os
-import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any, Generic, Self, SupportsFloat
 
 from costsearch._core.cheap import Cheap
 from costsearch._core.finder import Finder
-from costsearch._core.inputs import counted, read_count, read_flag, read_number, show
+from costsearch._core.inputs import counted, read_count, read_flag, read_number
 from costsearch._core.problem import Bisection, Staged
 from costsearch._core.types import Amount, Candidate, ObjectiveName
-from costsearch._search.confirmation import has_reruns
-from costsearch._search.coordinator import Coordinator
+from costsearch._search.answer import finding_of, has_ended, result_of
 from costsearch._search.direction import Find
-from costsearch._search.dispatcher import Dispatcher
-from costsearch._search.events import Readings, Verdict
+from costsearch._search.events import Event, Readings, Verdict
 from costsearch._search.evidence import Evidence
-from costsearch._search.function import Function, open_function
-from costsearch._search.loop import Event, Loop, Options
+from costsearch._search.function import open_function
+from costsearch._search.loop import Loop
 from costsearch._search.noise import Flaky, Metric
-from costsearch._search.planners.base import Planner
 from costsearch._search.result import SKIP, Forecast, PlanKind, Result, Skip, read_reading, read_reply
 from costsearch._search.settings import Settings
-from costsearch._search.spaces.git.commits import Commits
+from costsearch._search.state import State
 from costsearch._search.storage.journal import Journal
-from costsearch._search.summary import grounded_finding, result_of
 from costsearch._search.times import Times
-from costsearch._search.workers import Test, Workers, open_workers
+from costsearch._search.workers import Test, Workers
 
 Path = str | os.PathLike[str]
 
@@ -100,14 +96,11 @@ class Search(Generic[Candidate]):
         )
         if settings.cheap:
             settings = replace(settings, problem=settings.problem_now(Times())[0])
-        self._begin(settings)
-        stored = None
-        if journal is not None:
-            file = Journal(journal)
-            stored = file.read(settings.problem)
-            self._coordinator.resume(file, stored)
+        file = None if journal is None else Journal(journal)
+        stored = file.read(settings.problem) if file else None
+        self._state = State(settings, file, stored)
         if stored is None:
-            self._planner.refuse_if_too_large()
+            self._state.planner.refuse_if_too_large()
 
     @classmethod
     def open(cls, journal: Path, *, cost: Any = None, fail_cost: Any = None) -> Self:
@@ -131,8 +124,7 @@ class Search(Generic[Candidate]):
         if stored is None:
             raise ValueError(f"there is no search in {os.fsdecode(journal)!r}")
         search = cls.__new__(cls)
-        search._begin(stored.settings.with_prices_given(cost, fail_cost))
-        search._coordinator.resume(file, stored)
+        search._state = State(stored.settings.with_prices_given(cost, fail_cost), file, stored)
         return search
 
     @property
@@ -177,8 +169,9 @@ class Search(Generic[Candidate]):
             >>> cs.Search(cs.Bisection(15)).next()
             8
         """
-        with self._lock:
-            nodes = self._dispatcher.useful or self._planner.choose(1, ())
+        with self._state.lock:
+            pending = self._state.pending
+            nodes = self._state.planner.choose(1, ()) if pending is None else [pending]
             return self._evidence.label(nodes[0]) if nodes else None
 
     def affords(self, candidate: Candidate) -> bool:
@@ -190,7 +183,7 @@ class Search(Generic[Candidate]):
             >>> search.affords(1), search.affords(2)
             (True, False)
         """
-        with self._lock:
+        with self._state.lock:
             node = self._locate(candidate)
             idle = [node] if self._evidence.in_flight(node) else []
             return self._evidence.affords(self._evidence.probe(node), idle)
@@ -211,8 +204,8 @@ class Search(Generic[Candidate]):
             ((25, 50, 75), (25, 50, 75))
         """
         count = read_count("count", count, least=0)
-        with self._writing():
-            return self._labels(self._dispatcher.start(count))
+        with self._state.writing():
+            return self._evidence.labels(probe.node for probe in self._state.start_next(count))
 
     def tell(
         self,
@@ -239,15 +232,18 @@ class Search(Generic[Candidate]):
             (1, 2, 3)
         """
         seconds = None if duration is None else read_number("duration", duration)
-        readings = self._read_readings(verdict, reference_reading)
-        reply = None if readings else read_reply("verdict", verdict)
-        with self._writing():
-            if readings:
-                reply = self._planner.judge(readings, beside=None)
-            assert reply is not None
-            self._dispatcher.finish(
-                Verdict(self._locate(candidate), reply, seconds=seconds, readings=readings)
-            )
+        has_metric = self._evidence.settings.metric is not None
+        if reference_reading is not None and not has_metric:
+            raise TypeError("reference_reading is only for a search with a metric")
+        with self._state.writing():
+            if has_metric and verdict is not SKIP:
+                own = read_reading("verdict", verdict)
+                readings = Readings(own, read_reading("reference_reading", reference_reading))
+                reply = self._state.planner.judge(readings, beside=None)
+            else:
+                readings = None
+                reply = read_reply("verdict", verdict)
+            self._state.add(Verdict(self._locate(candidate), reply, seconds=seconds, readings=readings))
 
     def cancel(self, candidate: Candidate) -> None:
         """Gives up the probe of `candidate`, at no charge. `ValueError` if it is not running.
@@ -259,11 +255,11 @@ class Search(Generic[Candidate]):
             >>> search.running
             ()
         """
-        with self._writing():
+        with self._state.writing():
             node = self._locate(candidate)
             if not self._evidence.in_flight(node):
                 raise ValueError(f"candidate {self._evidence.name(node)} is not running")
-            self._dispatcher.cancel(node)
+            self._state.cancel(node)
 
     def undo(self) -> None:
         """Takes back the last verdict. `ValueError` if there is none.
@@ -276,8 +272,8 @@ class Search(Generic[Candidate]):
             >>> search.result.probes
             ()
         """
-        with self._writing():
-            self._coordinator.undo()
+        with self._state.writing():
+            self._state.undo()
 
     def reprice(self, cost: Any, *, fail_cost: Any = None) -> None:
         """Sets new prices, in any form that the problem takes. It may be called from inside a test.
@@ -295,11 +291,11 @@ class Search(Generic[Candidate]):
             >>> search.next()
             7
         """
-        with self._writing():
+        with self._state.writing():
             problem = self._evidence.space.repriced(cost, fail_cost)
             if self._evidence.settings.cheap:
-                self._coordinator.restate(cheap=None, problem=problem)
-            self._coordinator.reprice(problem)
+                self._state.restate(cheap=None, problem=problem)
+            self._state.reprice(problem)
 
     def run(  # noqa: PLR0913 - the public arguments
         self,
@@ -334,21 +330,29 @@ class Search(Generic[Candidate]):
             321
         """
         evidence = self._evidence
+        has_metric = evidence.reference is not None
         if confirm is None:
-            confirm = (
-                isinstance(test, Test) or isinstance(self.problem, Commits) or evidence.reference is not None
-            )
+            confirm = isinstance(test, Test) or evidence.space.repo is not None or has_metric
+        confirm = read_flag("confirm", confirm)
         jobs = read_count("jobs", jobs)
-        options = Options(1 if evidence.space.max_fails else jobs, read_flag("confirm", confirm), watch=watch)
-        if time_limit is not None:
-            options = replace(options, deadline=time.monotonic() + read_number("time_limit", time_limit))
-        # The workers of a `Command` check commits out, and put the tree back as they close: see its `_open`.
-        with self._workers(test, fails_on, options.jobs, executor) as workers, self.take_over():
-            Loop(self._dispatcher, self._writing, workers, options).run()
+        if evidence.space.max_fails:
+            jobs = 1
+        seconds = math.inf if time_limit is None else read_number("time_limit", time_limit)
+        deadline = time.monotonic() + seconds
+
+        if not isinstance(test, Test):
+            opened: AbstractContextManager[Workers] = open_function(
+                test, fails_on, jobs, executor, has_metric
+            )
+        elif fails_on or executor is not None:
+            raise TypeError("fails_on and executor are for a function, not for a Command")
+        else:
+            opened = test._open(evidence, jobs)  # a `Command` checks commits out, and puts the tree back
+        with opened as workers, self.take_over():
+            Loop(self._state, workers, jobs, confirm, deadline, watch or _ignore).run()
         return self.result
 
-    @contextmanager
-    def take_over(self) -> Iterator[None]:
+    def take_over(self) -> AbstractContextManager[None]:
         """Holds the journal as `run` does, for a loop of your own. `ValueError` if a run holds it already.
 
         Probes that were in flight count as cut off: `ask` offers again those that still matter. With
@@ -363,14 +367,7 @@ class Search(Generic[Candidate]):
             >>> search.result.first_fail
             6
         """
-        with self._coordinator.holding(briefly=False):
-            with self._lock:
-                self._coordinator.save({})
-                self._dispatcher.mark_cut_off()
-            try:
-                yield
-            finally:
-                self._dispatcher.hand_back()
+        return self._state.taking_over()
 
     def save(self, **notes: Any) -> None:
         """Writes the setup to the journal now, which otherwise waits for the next event, and adds `notes`.
@@ -385,8 +382,8 @@ class Search(Generic[Candidate]):
             {'machine': 'arm64'}
         """
         plain = json.loads(json.dumps(notes, allow_nan=False))
-        with self._writing():
-            self._coordinator.save(plain)
+        with self._state.writing():
+            self._state.save(plain)
 
     @property
     def notes(self) -> dict[str, Any]:
@@ -409,8 +406,8 @@ class Search(Generic[Candidate]):
             >>> search.ask() == search.running == (8,)
             True
         """
-        with self._lock:
-            return self._labels(self._dispatcher.running)
+        with self._state.lock:
+            return self._evidence.labels(self._state.running)
 
     @property
     def needless(self) -> tuple[Candidate, ...]:
@@ -424,8 +421,8 @@ class Search(Generic[Candidate]):
             >>> search.needless == (third,)
             True
         """
-        with self._lock:
-            return self._labels(self._dispatcher.needless)
+        with self._state.lock:
+            return self._evidence.labels(self._state.needless)
 
     @property
     def pending(self) -> Candidate | Any:
@@ -437,9 +434,8 @@ class Search(Generic[Candidate]):
             >>> search.ask() == (search.pending,)
             True
         """
-        with self._lock:
-            useful = self._dispatcher.useful
-            return self._evidence.label(useful[0]) if useful else None
+        with self._state.lock:
+            return self._evidence.label(self._state.pending)
 
     @property
     def plan(self) -> PlanKind:
@@ -452,8 +448,8 @@ class Search(Generic[Candidate]):
             >>> cs.Search(cs.Bisection(15)).plan, cs.Search(cs.Sizes(1)).plan
             ('exact', 'staged')
         """
-        with self._lock:
-            return self._planner.kind
+        with self._state.lock:
+            return self._state.planner.kind
 
     @property
     def exact(self) -> bool:
@@ -475,8 +471,8 @@ class Search(Generic[Candidate]):
             >>> forecast.plan.worst_cost, forecast.binary_search.worst_cost
             (42, 41)
         """
-        with self._lock:
-            return self._planner.forecast()
+        with self._state.lock:
+            return self._state.planner.forecast()
 
     def odds(self, count: int = 3) -> tuple[tuple[Candidate, float], ...]:
         """With `flaky` or `metric`, the `count` leading suspects, each with the belief in it.
@@ -491,8 +487,8 @@ class Search(Generic[Candidate]):
             >>> search.odds(1) == ((4, result.confidence),)
             True
         """
-        with self._lock:
-            leaders = self._planner.odds(read_count("count", count))
+        with self._state.lock:
+            leaders = self._state.planner.odds(read_count("count", count))
             return tuple((self._evidence.label(node), belief) for node, belief in leaders)
 
     @property
@@ -504,67 +500,24 @@ class Search(Generic[Candidate]):
             >>> cs.Search(cs.Bisection(15), good=5).result
             <Result: searching, last_pass=5, 10 suspects, 0 probes, spent=0>
         """
-        with self._lock:
-            return result_of(self._evidence, self._planner)
+        with self._state.lock:
+            return result_of(self._state)
 
     def __repr__(self) -> str:
-        status = grounded_finding(self._evidence, self._planner).status
+        status = finding_of(self._state).status
         probes = counted(len(self._evidence.verdicts), "probe")
         return f"<Search of {repr(self.problem)[1:-1]}: {status} after {probes}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_lock"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.RLock())
-
-    def _begin(self, settings: Settings) -> None:
-        self._coordinator = Coordinator(settings)
-        self._dispatcher = Dispatcher(self._coordinator)
-        self._lock = threading.RLock()  # a test on another thread may reprice
-
     @property
     def _evidence(self) -> Evidence:
-        return self._coordinator.evidence
-
-    @property
-    def _planner(self) -> Planner:
-        return self._coordinator.planner
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        with self._lock, self._coordinator.holding(briefly=True):
-            yield
-
-    def _workers(
-        self, test: Any, fails_on: Any, jobs: int, executor: Executor | None
-    ) -> AbstractContextManager[Workers]:
-        if isinstance(test, Test):
-            if fails_on or executor is not None:
-                raise TypeError("fails_on and executor are for a function, not for a Command")
-            return open_workers(test, self._evidence, jobs)
-        function = Function.read(test, fails_on, has_metric=self._evidence.reference is not None)
-        if executor is not None and not callable(getattr(executor, "submit", None)):
-            raise TypeError(f"executor must be a concurrent.futures.Executor, not {show(executor)}")
-        return open_function(function, jobs, executor)
+        return self._state.evidence
 
     def _locate(self, candidate: Any) -> int:
         return self._evidence.space.locate("candidate", candidate)
 
-    def _labels(self, nodes: Iterable[int]) -> tuple[Candidate, ...]:
-        return tuple(map(self._evidence.label, nodes))
 
-    def _read_readings(self, verdict: Any, reference_reading: Any) -> Readings | None:
-        """None if the verdict is not meant as a reading."""
-        if self._evidence.settings.metric is None:
-            if reference_reading is not None:
-                raise TypeError("reference_reading is only for a search with a metric")
-            return None
-        if verdict is SKIP:
-            return None
-        return Readings(
-            read_reading("verdict", verdict), read_reading("reference_reading", reference_reading)
-        )
+def _ignore(event: Event) -> None:
+    """The default `watch`."""
 
 
 # The command line needs these besides the public members.
@@ -586,17 +539,15 @@ def finder_of(search: Search[Any]) -> Finder[Any]:
 def refresh_prices(search: Search[Any]) -> None:
     """Reads the directories of `cheap` again, as `ask` does."""
     if search._evidence.settings.cheap:
-        with search._writing():
-            search._coordinator.refresh_prices()
+        with search._state.writing():
+            search._state.refresh_prices()
 
 
 def mark_untestable(search: Search[Any], candidates: Iterable[Any]) -> None:
-    with search._writing():
-        search._coordinator.restate(untestable=(*search._evidence.settings.untestable, *candidates))
+    with search._state.writing():
+        search._state.restate(untestable=(*search._evidence.settings.untestable, *candidates))
 
 
 def is_finished(search: Search[Any], *, confirm: bool) -> bool:
     """Whether `run` has nothing more to try, whatever the budget."""
-    if search.result.status == "searching":
-        return False
-    return not (confirm and has_reruns(search._evidence, search._planner))
+    return has_ended(search._state, confirm=confirm)

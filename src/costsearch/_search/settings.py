@@ -13,7 +13,6 @@ from costsearch._core.types import ObjectiveName
 from costsearch._search.direction import DIRECTIONS, Direction, Find
 from costsearch._search.noise import Flaky, Metric, Noise
 from costsearch._search.spaces.line.numbers import Scale
-from costsearch._search.spaces.line.sizes import Sizes
 from costsearch._search.spaces.prices import missing_function
 from costsearch._search.spaces.searchable import Searchable, load_searchable, read_searchable, space_of
 from costsearch._search.times import Times
@@ -142,7 +141,8 @@ class Settings:
         return space.repriced(*cheap.rules(lowered, self.scale.value)), lowered
 
     def _checked_together(self) -> "Settings":
-        if self.noise and space_of(self.problem).max_fails is not None:
+        space = space_of(self.problem)
+        if self.noise and space.max_fails is not None:
             noise = Argument("flaky" if self.flaky else "metric")
             raise worded(ValueError, noise, " repeats probes, so it cannot keep to ", Argument("max_fails"))
         if self.metric is None:
@@ -156,7 +156,7 @@ class Settings:
             raise worded(
                 ValueError, metric, " finds a change either way; leave out ", Argument("find", self.find)
             )
-        if isinstance(self.problem, Sizes) and self.problem.last is None and self.bad is None:
+        if space.is_endless(space.labels) and self.bad is None:
             raise worded(ValueError, metric, " compares the two ends, so the sizes need a last one")
         return self
 

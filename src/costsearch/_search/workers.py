@@ -3,12 +3,12 @@
 import random
 import signal
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
-from costsearch._search.direction import Reply
+from costsearch._search.events import Outcome, Probe
 from costsearch._search.evidence import Evidence
 
 
@@ -27,26 +27,12 @@ class Interrupted(KeyboardInterrupt):
 class Task(NamedTuple):
     """One probe to run."""
 
+    probe: Probe
     number: int
     candidate: Any
-    beside: Any = None  # with a metric, the candidate that is read beside it
-    is_rerun: bool = False
-    is_alone: bool = True  # no other task runs until it has ended
-    are_ends_read: bool = False  # so the test is known to work
-
-
-class Outcome(NamedTuple):
-    """What one run of the test gave, or a metric's pair of runs."""
-
-    reply: Reply | None  # None for a reading, which the planner judges
-    seconds: float
-    reading: float | None = None
-    other_reading: float | None = None  # that of the candidate beside it
-    is_other_skipped: bool = False  # the skip is of the candidate beside it
-    setup_seconds: float = 0
-    unit: str = ""  # as it was printed beside the reading
-    cause: str = ""  # what earned it, in words
-    last_lines: Sequence[str] = ()  # of what it printed
+    beside: Any  # with a metric, the candidate that is read beside it
+    is_alone: bool  # no other task runs until it has ended
+    are_ends_read: bool  # so the test is known to work
 
 
 class Workers(ABC):
@@ -58,11 +44,12 @@ class Workers(ABC):
     @abstractmethod
     def start(self, task: Task) -> Future[Outcome]: ...
 
-    @abstractmethod
-    def give_up(self, future: Future[Outcome], *, only_if_unstarted: bool = False) -> None:
+    def give_up(self, future: Future[Outcome]) -> None:
         """Ends a task if it can. Its future is then cancelled, or ends with NoVerdict."""
+        future.cancel()
 
-    def has_built(self, candidate: Any) -> bool:
+    def is_queued(self, future: Future[Outcome]) -> bool:
+        """Whether a task is known not to have begun."""
         return False
 
     def check_signals(self) -> None:
@@ -79,10 +66,6 @@ class Test(ABC):
 
     @abstractmethod
     def _open(self, evidence: Evidence, jobs: int) -> AbstractContextManager[Workers]: ...
-
-
-def open_workers(test: Test, evidence: Evidence, jobs: int) -> AbstractContextManager[Workers]:
-    return test._open(evidence, jobs)
 
 
 def read_pair(task: Task, read_own: Callable[[], Outcome], read_other: Callable[[], Outcome]) -> Outcome:

@@ -1,15 +1,17 @@
 """Turns how a run of the test ends, and what it prints, into a verdict or a reading."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
 from costsearch._core.errors import Argument, worded
 from costsearch._core.quantities import Quantity
 from costsearch._core.words import number
-from costsearch._run.process import SIGNALLED, Exit, describe_exit
-from costsearch._run.readings import METRIC, NoReading, Reading, Watcher
-from costsearch._search import NoVerdict, Outcome
+from costsearch._run.ending import SIGNALLED
+from costsearch._run.process import Exit, describe_exit
+from costsearch._run.readings import METRIC, NoReading, Printed, Watcher
+from costsearch._search.events import Outcome
+from costsearch._search.workers import NoVerdict
 
 Meaning: TypeAlias = Literal["pass", "fail", "skip", "stop"]
 ON_TIMEOUT: tuple[Meaning, ...] = get_args(Meaning)
@@ -17,7 +19,7 @@ SKIP_STATUS = 125
 
 
 @dataclass(frozen=True)
-class Rules:
+class Judge:
     """With `has_metric` and no `pattern`, the reading is the wall time."""
 
     fail_on: frozenset[int]
@@ -27,18 +29,11 @@ class Rules:
     pattern: re.Pattern[str] | None  # of the reading, or else of a fail
     fail_above: Quantity | None
     fail_below: Quantity | None
-    _earliest: dict[str, Reading] = field(default_factory=dict, compare=False, init=False)
+    seen: list[Printed]  # the readings so far; the first sets the unit
 
     @property
     def compares_readings(self) -> bool:
         return self.has_metric and self.fail_above is None and self.fail_below is None
-
-    def for_run(self, unit: str) -> "Rules":
-        """A copy that has seen no reading, but for one in `unit`, if the journal has that."""
-        rules = replace(self)
-        if unit:
-            rules._earliest["reading"] = Reading(Quantity(1, None), unit)
-        return rules
 
     def outcome(self, ending: Exit, watcher: Watcher, are_ends_read: bool) -> Outcome:
         """Raises NoVerdict or ValueError if there is none.
@@ -49,8 +44,7 @@ class Rules:
         may_skip = self.has_metric and are_ends_read
         if self.has_metric and ending.status == 0:
             try:
-                reading = self._reading(watcher, ending.seconds)
-                return self._outcome_of_reading(reading, ending.seconds)._replace(unit=self._unit)
+                return self._outcome_of_reading(watcher, ending.seconds)
             except NoReading:
                 if not may_skip:
                     raise
@@ -69,10 +63,6 @@ class Rules:
         if may_skip and ending.status is not None:
             return Outcome("skip", ending.seconds, cause=cause)
         raise worded(NoVerdict, f"{cause} (", *self._way_on(ending.status), ")")
-
-    @property
-    def _unit(self) -> str:
-        return self._earliest["reading"].unit_beside if self._earliest else ""
 
     def _meaning(self, status: int | None) -> tuple[Meaning, str]:
         if status is None:
@@ -97,22 +87,23 @@ class Rules:
             return [f"status {SKIP_STATUS} skips a candidate"]
         return [Argument("fail_on"), f" {_code_of(status)} makes that a fail"]
 
-    def _reading(self, watcher: Watcher, seconds: float) -> Reading:
-        return watcher.reading() if self.pattern else Reading(Quantity(seconds, "seconds"))
-
-    def _outcome_of_reading(self, reading: Reading, seconds: float) -> Outcome:
+    def _outcome_of_reading(self, watcher: Watcher, seconds: float) -> Outcome:
+        reading = watcher.reading() if self.pattern else Printed(Quantity(seconds, "seconds"))
+        self.seen.append(reading)
+        unit = self.seen[0].unit_beside
         if self.compares_readings:
-            return Outcome(None, seconds, self._in_earliest_unit(reading))
+            return Outcome(None, seconds, self._in_earliest_unit(reading), unit=unit)
         cause = f"it read {number(reading.captured.value)} {reading.unit_beside}".rstrip()
+        outcome = Outcome("pass", seconds, unit=unit, cause=cause)
         if self.fail_above and self._in_unit_of(self.fail_above, reading) > self.fail_above.value:
-            return Outcome("fail", seconds, cause=f"{cause}, above {number(self.fail_above.value)}")
+            return outcome._replace(reply="fail", cause=f"{cause}, above {number(self.fail_above.value)}")
         if self.fail_below and self._in_unit_of(self.fail_below, reading) < self.fail_below.value:
-            return Outcome("fail", seconds, cause=f"{cause}, below {number(self.fail_below.value)}")
-        return Outcome("pass", seconds, cause=cause)
+            return outcome._replace(reply="fail", cause=f"{cause}, below {number(self.fail_below.value)}")
+        return outcome
 
-    def _in_earliest_unit(self, reading: Reading) -> float:
+    def _in_earliest_unit(self, reading: Printed) -> float:
         """So that readings compare although their unit changes, and are as printed while it does not."""
-        earliest = self._earliest.setdefault("reading", reading)
+        earliest = self.seen[0]
         if not reading.captured.value:
             raise worded(
                 ValueError,
@@ -124,14 +115,14 @@ class Rules:
             raise worded(ValueError, "one reading is a duration, and another is not; mend ", METRIC)
         if reading.unit_beside == earliest.unit_beside:
             return reading.captured.value
-        unit = Reading(Quantity(1, None), earliest.unit_beside).whole
+        unit = Printed(Quantity(1, None), earliest.unit_beside).whole
         return reading.whole.value / unit.value
 
-    def _in_unit_of(self, limit: Quantity, reading: Reading) -> float:
+    def _in_unit_of(self, limit: Quantity, reading: Printed) -> float:
         """A bare limit on the wall time is in seconds. Any other bare number could be in any unit."""
         if self.pattern is None:
             return reading.captured.value
-        earliest = self._earliest.setdefault("reading", reading)
+        earliest = self.seen[0]
         if limit.unit is None and reading.unit_beside != earliest.unit_beside:
             units = f"{earliest.unit_beside or 'none'} to {reading.unit_beside or 'none'}"
             raise ValueError(f"the unit of the reading has changed from {units}; give the limit a unit")

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from costsearch._core.system import OWN_SESSION
-from costsearch._run.process._ending import POLL_SECONDS, end_with_children
-from costsearch._run.process._output import Output, Reader
+from costsearch._run.ending import POLL_SECONDS, end_with_children
+from costsearch._run.output import Output, Reader
 
-_MOST_TRIES_TO_START = 20
+_SECONDS_TO_START = 1
 _BYTES_LOOKED_AT = 1024
 
 
@@ -50,16 +50,20 @@ def run_program(
     """
     began = time.perf_counter()  # on a busy machine, it may be well under way when `_start` returns
     process = _start(launch, output)
-    clock = _Clock(process, began)
+    # Joining this thread times the process to the moment that it exits, which polling would round up.
+    waiter = threading.Thread(target=process.wait, daemon=True)
     reader = Reader(process.stdout, output) if process.stdout else None
+    deadline = began + (launch.timeout or math.inf)
     status = None
     try:
-        clock.start()
+        waiter.start()
         if reader:
             reader.start()
-        status = clock.wait(launch.timeout or math.inf, halt)
+        while waiter.is_alive() and not halt.is_set() and time.perf_counter() < deadline:
+            waiter.join(POLL_SECONDS)
+        status = process.returncode
     finally:
-        seconds = clock.seconds
+        seconds = time.perf_counter() - began
         if later is None or status is None or halt.is_set():
             end_with_children(process)
         else:
@@ -69,44 +73,28 @@ def run_program(
     return Exit(status, seconds)
 
 
-class _Clock(threading.Thread):
-    """Times a process to the moment that it exits, which polling would round up."""
-
-    def __init__(self, process: "subprocess.Popen[bytes]", began: float) -> None:
-        super().__init__(daemon=True)
-        self._process = process
-        self._began = began
-        self._ended: float | None = None
-
-    @property
-    def seconds(self) -> float:
-        return (self._ended or time.perf_counter()) - self._began
-
-    def run(self) -> None:
-        self._process.wait()
-        self._ended = time.perf_counter()
-
-    def wait(self, timeout: float, halt: threading.Event) -> int | None:
-        """The exit status, or None if it is still running."""
-        while self.is_alive() and not halt.is_set() and self.seconds < timeout:
-            self.join(POLL_SECONDS)
-        return self._process.returncode
-
-
 def _start(launch: Launch, output: Output) -> "subprocess.Popen[bytes]":
-    # A program that was just copied is busy while another worker's new child still has it open.
-    for _ in range(_MOST_TRIES_TO_START - 1):
+    deadline = time.monotonic() + _SECONDS_TO_START
+    while True:
         try:
-            return _start_once(launch, output)
+            return subprocess.Popen(
+                launch.words,
+                bufsize=0,
+                stdin=subprocess.DEVNULL,
+                stdout=output.destination(),
+                stderr=subprocess.STDOUT,
+                cwd=launch.directory,
+                env=launch.environment,
+                **OWN_SESSION,
+            )
         except OSError as error:
-            if error.errno == errno.ENOEXEC and _is_script(
-                launch
-            ):  # it lacks "#!", which shells and git allow
-                return _start_once(replace(launch, words=["sh", *launch.words]), output)
-            if error.errno != errno.ETXTBSY:
+            # Shells and git allow a script that lacks "#!".
+            if error.errno == errno.ENOEXEC and _is_script(launch):
+                return _start(replace(launch, words=["sh", *launch.words]), output)
+            # A program that was just copied is busy while another worker's new child still has it open.
+            if error.errno != errno.ETXTBSY or time.monotonic() > deadline:
                 raise
         time.sleep(POLL_SECONDS)
-    return _start_once(launch, output)
 
 
 def _is_script(launch: Launch) -> bool:
@@ -116,16 +104,3 @@ def _is_script(launch: Launch) -> bool:
         return False
     with program.open("rb") as file:
         return b"\0" not in file.read(_BYTES_LOOKED_AT)
-
-
-def _start_once(launch: Launch, output: Output) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        launch.words,
-        bufsize=0,
-        stdin=subprocess.DEVNULL,
-        stdout=output.destination(),
-        stderr=subprocess.STDOUT,
-        cwd=launch.directory,
-        env=launch.environment,
-        **OWN_SESSION,
-    )

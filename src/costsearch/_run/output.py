@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from costsearch._core.stderr import STANDARD_ERROR, relay
-from costsearch._run.process._ending import POLL_SECONDS
+from costsearch._run.ending import POLL_SECONDS
 
 _LONGEST_LINE = 1 << 16  # a longer one is taken in pieces
 _DRAIN_SECONDS = 0.5  # a child that lives on may hold the pipe open for ever

@@ -10,6 +10,8 @@ from histories import write
 import costsearch as cs
 from costsearch import SKIP
 
+pytestmark = pytest.mark.once
+
 
 @pytest.mark.parametrize("flaky", [None, cs.Flaky()])
 def test_an_answer_that_rests_on_a_skipped_merge_base_is_ambiguous(tmp_path, flaky):

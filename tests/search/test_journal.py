@@ -200,11 +200,11 @@ def test_each_record_is_synced_before_the_search_goes_on(path, monkeypatch):
     assert synced[-4:] == records(path)[1:]
 
 
-@pytest.mark.parametrize("filler", [b"", b"\0" * 50])
+@pytest.mark.parametrize("filler", [b"", b"\0" * 50], ids=["short", "zeroed"])
 def test_a_cut_at_any_byte_loses_no_whole_record(path, filler, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
     whole = cs.Search(PROBLEM, journal=path).run(lambda k: k < 6)
-    content = path.read_bytes()
+    content, resumed = path.read_bytes(), set()
     for size in range(len(content)):
         torn = content[:size] + filler
         path.write_bytes(torn)
@@ -213,6 +213,9 @@ def test_a_cut_at_any_byte_loses_no_whole_record(path, filler, monkeypatch):
         assert search.result.probes == whole.probes[: len(kept)]
         assert path.read_bytes() == torn
         assert search.run(lambda k: k < 6) == whole
+        resumed.add(path.read_bytes())
+    for content in resumed:
+        path.write_bytes(content)
         assert cs.Search(PROBLEM, journal=path).result == whole
 
 

@@ -124,6 +124,7 @@ def test_runs_cost_what_the_optimal_strategy_promises(objective):
     assert figure == pytest.approx(getattr(cs.solve(problem, objective), f"{objective}_cost"))
 
 
+@pytest.mark.once
 def test_it_plans_only_when_asked_and_follows_an_exact_plan(planned_sizes):
     search = cs.Search(cs.Bisection(100))
     search.tell(10, True)
@@ -133,6 +134,7 @@ def test_it_plans_only_when_asked_and_follows_an_exact_plan(planned_sizes):
     assert planned_sizes == [90]
 
 
+@pytest.mark.once
 def test_skipping_everything_is_not_quadratic(planned_sizes):
     n = 3000
     search = cs.Search(cs.Bisection(n))
@@ -180,6 +182,7 @@ def test_huge_integer_costs_stay_exact():
     assert result.spent == 10**400 + 2
 
 
+@pytest.mark.once
 def test_stated_ends_are_free_and_marked_until_tested():
     search = cs.Search(cs.Bisection(list("abcdef")), good="b", bad="d")
     assert search.result == cs.Result("searching", "b", "d", ("b", "d"), ("c", "d"), (), 0)
@@ -199,6 +202,7 @@ def test_stated_ends_are_free_and_marked_until_tested():
         ([1], SKIP, "candidate must be one of the candidates"),
     ],
 )
+@pytest.mark.once
 def test_a_refused_verdict_changes_nothing(candidate, verdict, message):
     search = cs.Search(cs.Bisection(10), good=3)
     search.tell(7, False)
@@ -208,6 +212,7 @@ def test_a_refused_verdict_changes_nothing(candidate, verdict, message):
     assert (search.result, search.next()) == before
 
 
+@pytest.mark.once
 def test_an_exception_leaves_its_probe_pending_until_it_is_settled():
     search = cs.Search(cs.Bisection(15))
     with pytest.raises(ZeroDivisionError):
@@ -221,12 +226,14 @@ def test_an_exception_leaves_its_probe_pending_until_it_is_settled():
 
 
 @pytest.mark.parametrize("fails_on", [ArithmeticError, (KeyError, ZeroDivisionError), [ZeroDivisionError]])
+@pytest.mark.once
 def test_a_chosen_exception_is_a_fail(fails_on):
     result = cs.Search(cs.Bisection(9)).run(lambda k: k < 4 or 1 / 0, fails_on=fails_on)
     assert result.first_fail == 4
 
 
 @pytest.mark.parametrize("answer", [None, 0, 1, "pass", [True]])
+@pytest.mark.once
 def test_only_a_bool_or_skip_is_a_verdict(answer):
     search = cs.Search(cs.Bisection(3))
     with pytest.raises(TypeError, match=r"result of test\(2\) must be True, False or SKIP"):
@@ -236,6 +243,7 @@ def test_only_a_bool_or_skip_is_a_verdict(answer):
     assert search.result.probes == ()
 
 
+@pytest.mark.once
 def test_numpy_bools_are_verdicts():
     numpy = pytest.importorskip("numpy")
     assert cs.Search(cs.Bisection(9)).run(lambda k: numpy.int64(k) < 4).first_fail == 4
@@ -255,17 +263,20 @@ def test_numpy_bools_are_verdicts():
         (lambda: cs.Search(cs.Bisection(5)).run(bool, fails_on=KeyError()), TypeError, "fails_on must be"),
     ],
 )
+@pytest.mark.once
 def test_bad_arguments(call, error, message):
     with pytest.raises(error, match=message):
         call()
 
 
+@pytest.mark.once
 def test_skip_is_one_object_with_no_truth_value():
     assert pickle.loads(pickle.dumps(SKIP)) is copy.copy(SKIP) is copy.deepcopy(SKIP) is SKIP
     with pytest.raises(TypeError, match="neither true nor false"):
         bool(SKIP)
 
 
+@pytest.mark.once
 def test_a_result_is_a_frozen_value():
     result = cs.Search(cs.Bisection(5)).run(lambda k: k < 3)
     assert {pickle.loads(pickle.dumps(result))} == {result}

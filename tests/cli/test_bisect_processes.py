@@ -149,6 +149,13 @@ def test_the_others_are_seen_out_when_one_gives_no_verdict(bisect):
 
 
 @posix_only
+def test_one_stray_fail_is_reported_as_that(bisect):
+    done = bisect("run --range 1:7", *shell("[ -e ran ] || { touch ran; false; }"))
+    assert (done.returncode, done.stdout.splitlines()[0]) == (7, "contradicted: 4 failed, but it passed")
+    assert re.search(r"flaky: 1 of \d\d runs failed\n.*--flaky", done.stdout)
+
+
+@posix_only
 def test_timeouts_leave_no_child_behind(bisect):
     done = bisect(
         "run --range 1:2 -j 2 --timeout 0.3 --on-timeout skip", *shell("sleep 100 & echo $! >> pids; wait")

@@ -103,6 +103,25 @@ def test_a_steady_contradiction_is_not_taken_for_a_flaky_test():
     assert (result.status, result.contradiction, search.settings["flaky"]) == ("contradicted", (1, 7), None)
 
 
+@pytest.mark.parametrize("everywhere", [0, 99], ids=["fails", "passes"])
+@pytest.mark.parametrize("ends", [{}, {"good": 1, "bad": 31}])
+def test_one_stray_verdict_and_no_change_soon_end_as_a_contradiction(everywhere, ends, tmp_path):
+    search = cs.Search(range(1, 32), journal=tmp_path / "j", **ends)
+    result = search.run(lying_once(everywhere, 1), confirm=True)
+    stray = result.probes[0].guess
+    assert (result.status, result.contradiction) == ("contradicted", (stray, stray))
+    assert len(result.probes) < 100
+    assert cs.Search.open(tmp_path / "j").run(pytest.fail, confirm=True) == result
+
+
+def test_a_search_that_a_rerun_made_flaky_has_a_limit_on_its_runs(monkeypatch):
+    monkeypatch.setattr("costsearch._search.planners.flaky.stopping._RUNS_TO_GIVE_UP", 10)
+    result = cs.Search(range(1, 32)).run(lying_once(99, 1), confirm=True)
+    assert (result.status, len(result.probes)) == ("contradicted", 10)
+    asked_for = cs.Search(range(1, 32), flaky=True, budget=20).run(lying_once(99, 1), confirm=True)
+    assert (asked_for.status, len(asked_for.probes)) == ("searching", 20)
+
+
 def test_it_keeps_to_the_budget():
     result = cs.Search(range(1, 8), budget=4).run(lambda k: k < 3, confirm=True)
     assert (result.status, result.paid, result.confirmed) == ("found", 4, False)

@@ -28,6 +28,7 @@ class Evidence:
         history: Every verdict, with those that were set aside.
         verdicts: Those that stand.
         conflict: A late node, and an early one that does not come before it.
+        overturned: A node whose rerun disagreed with an earlier run.
         skipped: The nodes that the test has skipped, in order.
         blocked: Those and the untestable ones, in order.
         stated_early: The nodes that the user stated to be early.
@@ -123,7 +124,7 @@ class Evidence:
         return [node for node in self.bracket.vouchers if not self.runs(node)]
 
     @property
-    def checks(self) -> list[int]:
+    def nodes_to_check(self) -> list[int]:
         """The nodes that must be tested, although the bracket claims to know their verdicts."""
         if self.conflict or self.fails_left == 0:
             return []
@@ -194,7 +195,8 @@ class Evidence:
             verdict = verdict._replace(paid=verdict.seconds)
         if self._opponent(verdict) is not None:
             is_stated_end = self.checks_ends and node in self._stated_bracket.vouchers
-            verdict = verdict._replace(may_conflict=bool(started) or is_stated_end or node in self.checks)
+            is_check = is_stated_end or node in self.nodes_to_check
+            verdict = verdict._replace(may_conflict=bool(started) or is_check)
             self._check(verdict)
         return verdict
 
@@ -264,6 +266,7 @@ class Evidence:
         self.blocked = sorted(self.untestable)
         self.bracket = self._stated_bracket
         self.conflict: tuple[int, int] | None = None
+        self.overturned: int | None = None
         self.paid: float = 0
         self.biller = self.new_biller()
         self._hints: Counter[int] = Counter()
@@ -296,6 +299,8 @@ class Evidence:
         if verdict.is_hint:
             self._hints[node] += 1
         self.counts[verdict.reply][node] += 1
+        if verdict.is_rerun and node in self.flaky_nodes:
+            self.overturned = node
         self.verdicts.append(verdict)
 
     def _narrow(self, verdict: Verdict) -> None:

@@ -23,7 +23,7 @@ class CappedPlanner(ReliablePlanner):
         if self._untried:
             return [self._plan().node]
         # Any check might fail. The end that should pass goes first, since it should spend nothing.
-        return sorted(self._evidence.checks, reverse=self._is_mirrored)[:1]
+        return sorted(self._evidence.nodes_to_check, reverse=self._is_mirrored)[:1]
 
     def refuse_if_too_large(self) -> None:
         """No quick rule stands in for the exact plan under a cap, as the greedy one does with none."""

@@ -39,7 +39,7 @@ class ReliablePlanner(Planner):
     def choose(self, count: int, running: Sequence[int]) -> list[int]:
         """Checks and scouts come first. Then one probe follows the plan, or several are spread out."""
         evidence = self._evidence
-        due = evidence.checks
+        due = evidence.nodes_to_check
         if evidence.untried and (scout := self._scout()) is not None:
             due.append(scout)
         chosen = [node for node in due if node not in running][:count]
@@ -57,7 +57,7 @@ class ReliablePlanner(Planner):
     def matters(self, node: int) -> bool:
         evidence = self._evidence
         is_open = evidence.bracket.is_live(node) and not evidence.is_blocked(node)
-        return (is_open and self._untried > 0) or node in evidence.checks
+        return (is_open and self._untried > 0) or node in evidence.nodes_to_check
 
     def follow(self, verdict: Verdict) -> None:
         if verdict.reply == "skip":
@@ -124,7 +124,7 @@ class ReliablePlanner(Planner):
 
     def _status(self) -> Status:
         evidence = self._evidence
-        if self._untried or evidence.checks:
+        if self._untried or evidence.nodes_to_check:
             return "searching"
         conclusion = evidence.conclusion
         if conclusion is None:

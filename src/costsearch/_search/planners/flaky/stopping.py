@@ -19,6 +19,10 @@ _DOUBLINGS_PAST_DOUBT = 4
 _RISK_OF_OVERSHOOT = 0.05
 # The belief is right on average over the rates. Where good code fails too, it is a little too sure.
 _SHARE_OF_RISK_IF_CLEAN_FAILS = 0.6
+# A search that a rerun made flaky gives up at this belief in no change, or after this many runs. In 600 of a
+# fault that shows 3 times in 10, none reached 0.2 or 400.
+_BELIEF_TO_GIVE_UP = 0.3
+_RUNS_TO_GIVE_UP = 500
 
 
 class FlakyAssessment(Assessment):
@@ -51,10 +55,10 @@ class FlakyAssessment(Assessment):
     def finding(self) -> Finding:
         evidence = self._evidence
         tested = [*+evidence.counts["pass"], *+evidence.counts["fail"]]
-        if self._false_end is not None:
-            return Finding("contradicted", conflict=(self._false_end, self._false_end))
         if self.status == "contradicted":
-            return Finding("contradicted", conflict=(min(tested), max(tested)))
+            node = evidence.overturned if self._false_end is None else self._false_end
+            conflict = (min(tested), max(tested)) if node is None else (node, node)
+            return Finding("contradicted", conflict=conflict)
 
         rate = self._total.rate
         no_change = Finding(self.status, confidence=self._belief.no_change, rates=(rate, rate))
@@ -80,9 +84,19 @@ class FlakyAssessment(Assessment):
             self._require(self._evidence.space.first_probes, 1)
             self._require(self._scouts(), 1)
             status = "searching"
+        if self._should_give_up(status):
+            return "contradicted"
         if status == "searching":
             self._hold_back()
         return status
+
+    def _should_give_up(self, status: Status) -> bool:
+        """Ruling out a rare fault takes thousands of runs. Nobody asked for that if a rerun began it."""
+        if self._evidence.overturned is None:
+            return False
+        if status != "searching":
+            return status in ("all_pass", "all_fail")
+        return self._belief.no_change >= _BELIEF_TO_GIVE_UP or self._total.runs >= _RUNS_TO_GIVE_UP
 
     def _belief_needed(self, part: int) -> float:
         if self._clean[part].fails:

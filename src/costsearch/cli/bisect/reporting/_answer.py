@@ -5,7 +5,7 @@ from typing import Any
 
 from costsearch._core import counted, length
 from costsearch._git import changed_files, details_of
-from costsearch._search import Commits, Search, Terms
+from costsearch._search import Commits, Search, Terms, evidence_of
 from costsearch.cli.bisect.reporting._wording import Wording, replies_of
 
 _MOST_SUSPECTS_LISTED = 20
@@ -154,6 +154,12 @@ class Answer(Wording):
         late_claim = self._claim(late, self._late)
         early_claim = self._claim(early, self._early)
         yield f"contradicted: {self.title(late)} {late_claim}, but {second} {early_claim}"
+        evidence = evidence_of(self._search)
+        if self._settings.flaky and late == evidence.label(evidence.overturned):
+            replies = [step.reply for step in self._result.probes]
+            yield f"the test is flaky: {replies.count('fail')} of {counted(len(replies), 'run')} failed"
+            yield "no change stood out; to look for a rare fault, begin a new search with --flaky"
+            return
         yield "likely causes:"
         yield "  the command is broken: try it by hand, mend it, and run again"
         if self._commits:

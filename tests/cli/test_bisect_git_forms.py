@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 from bisecting import (
-    COSTSEARCH,
     bisect_fixture,  # noqa: F401
     everything,
     git,
@@ -24,6 +23,7 @@ from histories import branching
 from support import SAMPLES, needs_processes
 
 from costsearch.cli import _git_main, _main
+from costsearch.cli._app import build_parser
 
 pytestmark = [pytest.mark.once, needs_processes, needs_git]
 
@@ -184,6 +184,26 @@ def test_refusals_change_nothing(bisect, lines, message):
     assert (bisect("log").stdout, everything()) == before
 
 
+def test_skips_wait_for_the_ends_too(bisect):
+    hashes = make_history(line_of(4), tags={"v1": "c1", "v2": "c2", "v3": "c3"})
+    for line in ("start", "skip v3 v1..v2", "bad"):
+        assert bisect(line).stdout.startswith("waiting for a commit that is good")
+    answer = bisect("good good --json").answer
+    assert (answer["next"], [step["guess"] for step in answer["probes"]]) == (hashes["c1"], [hashes["c3"]])
+    assert f"git bisect skip {hashes['c2']}" in bisect("log").stdout
+
+
+def test_a_search_that_has_its_answer_ends_only_for_one_that_can_begin(bisect):
+    hashes = make_history(line_of(2))
+    bisect("start bad good")
+    bisect("bad")
+    assert (bisect("good --json").answer["status"], git("rev-parse HEAD")) == ("found", hashes["c0"])
+    wrong_log = f"git bisect start {hashes['c1']} good\ngit bisect good nowhere"
+    for done in (bisect("start bad good --cost 1m --budget 4"), bisect("replay -", stdin=wrong_log)):
+        assert (done.returncode, bisect("status --json").answer["first_fail"]) == (2, hashes["c1"])
+    assert bisect("start bad HEAD --json").answer["range"] == {"old": [hashes["c0"]], "new": hashes["c2"]}
+
+
 def test_the_version_1_sample_of_a_waiting_search_goes_on(bisect):
     hashes = make_history(line_of(4))
     Path(".git/costsearch").mkdir()
@@ -260,12 +280,14 @@ def test_git_finds_the_command(monkeypatch, capfd):
     assert (_git_main(), "no search is under way" in capfd.readouterr().err) == (2, True)
 
 
-def test_help_is_short_unless_all_is_asked_for():
-    short, whole = (
-        re.findall(r"^  -", subprocess.check_output([*COSTSEARCH, "bisect", "run", flag], text=True), re.M)
-        for flag in ("--help", "--help-all")
-    )
-    assert (len(short), len(whole) > 44) == (12 + 2, True)
+def test_help_is_short_unless_all_is_asked_for(capfd):
+    counts = []
+    for flag in ("--help", "--help-all"):
+        with pytest.raises(SystemExit, match="0"):
+            build_parser("bisect").parse_args(["bisect", "run", flag])
+        counts.append(len(re.findall(r"^  -", capfd.readouterr().out, re.M)))
+    short, whole = counts
+    assert (short, whole > 44) == (12 + 2, True)
 
 
 @pytest.mark.parametrize("name", ["bash", "zsh", "fish"])

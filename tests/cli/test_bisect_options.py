@@ -59,6 +59,29 @@ def test_a_journal_goes_on_with_all_that_it_was_given(bisect):
     assert (done.answer["first_pass"], journalled().settings) == (7, settings)
 
 
+@pytest.mark.parametrize(
+    ("source", "change", "message"),
+    [
+        ("--range 1:9 --cost 40", "--budget 2h", "the cost of a probe has no unit"),
+        ("--range 1:9 --cost 40m", "--budget 100", "--budget '100' has no unit"),
+        ("--range 1:9 --cost 40", "--fail-cost 3", "give --cost too"),
+        ("--range 1:9", "--precision 1%", "name them again"),
+        ("-", "--cost 2", "name it again"),
+    ],
+)
+def test_what_a_journal_cannot_go_on_with(bisect, source, change, message):
+    bisect(f"start {source} --journal j", stdin="a\nb\n")
+    before = Path("j").read_bytes()
+    done = bisect(f"start {change} --journal j")
+    assert (done.returncode, message in done.stderr, Path("j").read_bytes()) == (2, True, before)
+
+
+def test_a_journal_takes_new_prices_and_a_start(bisect):
+    bisect("start --range 1: --journal j")
+    assert bisect("start --cost size --start 8 --journal j --json").answer["next"] == 8
+    assert bisect("good 8 --journal j --json").answer["paid"] == 8
+
+
 @posix_only
 def test_a_pattern_tells_this_failure_from_others(bisect):
     code = "[ $1 = 5 ] && { echo no disk; exit 1; }; [ $1 -lt 8 ] || echo 'KeyError: 3' >&2"

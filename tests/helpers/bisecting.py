@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +17,11 @@ import pytest
 from support import ROOT
 
 from costsearch._search import Search
-from costsearch.cli import _main
+from costsearch.cli import _app, _main
 
 COSTSEARCH = [sys.executable, "-m", "costsearch"]
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+_build_parser_once = cache(_app.build_parser)  # which takes longer than most commands
 
 
 class Done(NamedTuple):
@@ -48,6 +50,7 @@ def bisect_fixture(tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("PYTHONUTF8", "1")
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
     monkeypatch.setattr("tempfile.tempdir", None)
+    monkeypatch.setattr(_app, "build_parser", _build_parser_once)
 
     def run(line, *more, stdin=""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from costsearch._core.inputs import show
-from costsearch._core.log import log
 from costsearch._git import Mark, merge_bases, resolve
 from costsearch._search.evidence import Contradiction
 from costsearch._search.result import SKIP
@@ -16,10 +15,10 @@ from costsearch._search.terms import Terms
 VERDICTS: dict[str, Any] = {"pass": True, "fail": False, "skip": SKIP}
 
 
-def record(search: Search[Any], marks: Sequence[Mark], *, ignore_repeat: bool = False) -> None:
+def record(search: Search[Any], marks: Sequence[Mark], *, ignore_repeat: bool = False) -> list[str]:
     """Records each verdict. The commits of a skipped A..B are marked untestable instead, at no charge.
 
-    With `ignore_repeat`, a verdict that only says the last one again is left out.
+    It returns those commits. With `ignore_repeat`, a verdict that only says the last one again is left out.
     """
     terms = Terms.of_search(search)
     untestable = []
@@ -32,10 +31,10 @@ def record(search: Search[Any], marks: Sequence[Mark], *, ignore_repeat: bool = 
             verdicts += [(candidate, reply) for candidate in _candidates_meant(search, text, reply)]
     if untestable:
         mark_untestable(search, untestable)
-        log.info(f"{finder_of(search).count(untestable)} will never be tried")
     for candidate, reply in verdicts:
         if not (ignore_repeat and _is_said_again(search, candidate, reply)):
             _tell(search, candidate, reply)
+    return untestable
 
 
 def follow(search: Search[Any], marks: Sequence[Mark]) -> None:

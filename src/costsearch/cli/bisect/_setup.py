@@ -31,7 +31,9 @@ def own_terms(args: argparse.Namespace) -> list[str] | None:
 
 
 class Setup:
-    """With no candidates named, it goes on with the journal's search, and changes only what is given.
+    """The arguments of a `Search`, as the options give them.
+
+    With no candidates named, it goes on with the journal's search, and changes only what is given.
 
     Attributes:
         notes: What later commands need to know, besides the arguments of `Search`.
@@ -209,9 +211,8 @@ class Setup:
         if budget.is_duration and not self._has_prices() and not stated:
             self.time_limit = budget.value
             return
-        if names_candidates(self._args) or stated:
-            price = Price(1, self.notes["seconds"], "the cost of a probe")
-            check_units([price, *stated, budget._replace(source=f"--budget {budget.source}")])
+        price = Price(1, self.notes["seconds"], "the cost of a probe")
+        check_units([price, *stated, budget._replace(source=f"--budget {budget.source}")])
         self._settings["budget"] = budget.value
 
     def _gains_by_measuring(self) -> bool:

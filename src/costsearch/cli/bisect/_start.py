@@ -144,7 +144,7 @@ def _start_in_journal(args: argparse.Namespace) -> int:
 
 
 def _refuse_if_under_way() -> None:
-    """Only a search that has its answer, or that has had no verdict yet, makes room for another."""
+    """Only a search that has its answer, or a `start` that has neither end, makes room for another."""
     waiting = Waiting.load(None)
     journal = stored_file(BY_HAND)
     if (waiting and waiting.marks) or (journal and Search.open(journal).result.status == "searching"):

@@ -24,8 +24,9 @@ from bisecting import (  # noqa: F401
 from support import SAMPLES, posix_only
 
 from costsearch import Commits
-from costsearch._git.checkouts import Tree
+from costsearch._git.checkouts.tree import Tree
 from costsearch._run.workspaces import Needs, open_workspaces
+from costsearch._search import space_of
 
 pytestmark = [pytest.mark.once, needs_git, posix_only]
 
@@ -150,7 +151,7 @@ def test_files_that_could_not_all_be_saved_are_left_alone(bisect, monkeypatch):
 
     with_notebook()
     before = everything()
-    monkeypatch.setattr("costsearch._git.checkouts._saved.link_or_copy", refuse)
+    monkeypatch.setattr("costsearch._git.checkouts.saved.link_or_copy", refuse)
     assert (bisect("run --git good..bad", *lacks("c4")).returncode, everything()) == (6, before)
 
 
@@ -297,7 +298,7 @@ def test_a_worktree_can_hold_only_the_kept_files_of_a_repository_elsewhere(monke
     monkeypatch.chdir(tmp_path)
     words = ["sh", "bench", "code"]
     needs = Needs(1, "worktrees", True, words, (), (), keep=[".env"], is_current=False)
-    with open_workspaces(Commits("good", "bad", repo="work/t"), needs) as [workspace]:
+    with open_workspaces(space_of(Commits("good", "bad", repo="work/t")), needs) as [workspace]:
         workspace.check_out(hashes["c1"])
         directory = Path(workspace.test_launch(words).directory)
         put(directory / "built", "by this commit")

@@ -183,7 +183,7 @@ def test_git_is_asked_a_few_times(tmp_path, monkeypatch):
     hashes, calls, run = write(tmp_path, parents), [], subprocess.run
     monkeypatch.setattr(subprocess, "run", lambda *given, **more: calls.append(given) or run(*given, **more))
     cs.Search(cs.Commits(hashes[0], "trunk", repo=tmp_path)).run(without(150, hashes, parents))
-    assert len(calls) == 3
+    assert len(calls) == 2
 
 
 def test_it_is_an_immutable_value_that_solve_refuses(hashes):

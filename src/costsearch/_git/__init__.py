@@ -1,15 +1,16 @@
 """Reads a git history. Only `checkouts` changes a repository."""
 
 from costsearch._git.bisect_log import Log, Mark, read_log
-from costsearch._git.checkouts import (
-    Repository,
+from costsearch._git.checkouts.by_hand import (
     begin_by_hand,
     check_out_by_hand,
     commit_under_test,
     end_by_hand,
-    recover,
+    end_git_bisect,
+    set_bisect_head,
 )
-from costsearch._git.checkouts._bisect_head import end_git_bisect, set_bisect_head
+from costsearch._git.checkouts.recovery import recover
+from costsearch._git.history import merge_bases, resolve
 from costsearch._git.journals import (
     BY_HAND,
     WAITING,
@@ -20,7 +21,8 @@ from costsearch._git.journals import (
     stored_file,
 )
 from costsearch._git.program import GitError
-from costsearch._git.viewing import changed_files, details_of, merge_bases, resolve, show_git_log
+from costsearch._git.repository import Repository
+from costsearch._git.viewing import changed_files, details_of, show_git_log
 
 __all__ = [
     "BY_HAND",

@@ -30,6 +30,15 @@ def default_repo() -> str:
     return os.getcwd()
 
 
+def resolve(revision: str) -> str:
+    """The full hash of a revision of the repository that git would use here. Raises GitError."""
+    return HistoryReader(default_repo()).resolve([revision])[0]
+
+
+def merge_bases(repo: str, first: str, second: str) -> list[str]:
+    return Git(repo).text_if_any("merge-base", "--all", first, second).split()
+
+
 class HistoryReader:
     def __init__(self, path: str) -> None:
         self.path = path
@@ -40,9 +49,20 @@ class HistoryReader:
         for revision in revisions:
             if not revision or not revision.isprintable():
                 raise GitError(f"{show(revision)} is not a revision")
-        # A suffix would become part of a search by message, so tags are peeled in a second pass.
-        objects = self._look_up(revisions, revisions)
-        return self._look_up([f"{name}^{{commit}}" for name in objects], revisions)
+        # A tag is peeled, but a suffix would become part of a search by message.
+        peeled = [each if each.startswith(":/") else f"{each}^{{commit}}" for each in revisions]
+        asked = "".join(f"{name}\n" for name in (*peeled, *revisions))
+        done = self._git.run("cat-file", "--batch-check=%(objectname)", stdin=asked)
+        answers = os.fsdecode(done.stdout).splitlines()
+        commits, objects = answers[: len(revisions)], answers[len(revisions) :]
+        for revision, commit, named in zip(revisions, commits, objects, strict=True):
+            if " " in commit or " " in named:  # git then answers "NAME missing" or "NAME ambiguous"
+                cause = "is ambiguous" if named.endswith(" ambiguous") else "is not a commit"
+                hint = "; this clone is shallow, so try 'git fetch --unshallow'" if self._is_shallow() else ""
+                raise GitError(f"revision {show(revision)} {cause} in {self.path!r}{hint}")
+        for warning in dict.fromkeys(os.fsdecode(done.stderr).splitlines()):
+            log.warning(f"git: {warning}")  # such as that a tag and a branch have one name
+        return commits
 
     def history(self, olds: Sequence[str], new: str, first_parent: bool, name: str) -> History:
         """The commits of olds..new, which are full hashes. `name` is the range as it was typed."""
@@ -53,7 +73,10 @@ class HistoryReader:
         old_by_base: dict[str, str] = {}
         for old in olds:
             if old not in boundary:
-                old_by_base |= dict.fromkeys(self._merge_bases(old, new, name), old)
+                bases = merge_bases(self.path, old, new)
+                if not bases:
+                    raise GitError(f"the ends of {name} have no history in common")
+                old_by_base |= dict.fromkeys(bases, old)
         ends = dict.fromkeys([*olds, *old_by_base])
         forks = [commit for commit in boundary if commit not in ends]
         hashes = (*forks, *ends, *inside)
@@ -62,8 +85,8 @@ class HistoryReader:
         node = {commit: index for index, commit in enumerate(hashes)}
         links: list[tuple[int, ...]] = [()] * outside
         links += [tuple([node[parent] for parent in parents]) for parents in inside.values()]
-        merge_bases = {node[base]: node[old] for base, old in old_by_base.items() if base not in olds}
-        return History(hashes, tuple(links), outside, len(forks), merge_bases)
+        stand_ins = {node[base]: node[old] for base, old in old_by_base.items() if base not in olds}
+        return History(hashes, tuple(links), outside, len(forks), stand_ins)
 
     def touching(self, olds: Sequence[str], new: str, first_parent: bool, paths: Sequence[str]) -> set[str]:
         """The commits of olds..new that change one of `paths`. A merge counts only for its own change."""
@@ -75,14 +98,6 @@ class HistoryReader:
         for options in walks:
             commits.update(self._git.text("rev-list", *options, new, "--not", *olds, "--", *paths).split())
         return commits
-
-    def describe(self, commits: Sequence[str]) -> list[str]:
-        """The short hash and subject of each of these full hashes."""
-        asked = "".join(f"{commit}\n" for commit in commits)
-        walk = "rev-list", "--no-walk=unsorted", "--format=%h %s", "--stdin"
-        lines = self._git.output(*walk, stdin=asked).decode(errors="replace").split("\n")
-        found = dict(zip(lines[0::2], lines[1::2], strict=False))  # "commit HASH", then its line
-        return [found[f"commit {commit}"] for commit in commits]
 
     def _parents_in_range(
         self, olds: Sequence[str], new: str, first_parent: bool, name: str
@@ -101,25 +116,6 @@ class HistoryReader:
         if not all(parents_of.values()) and self._is_shallow():
             raise GitError(f"this shallow clone cuts {name} short; run 'git fetch --unshallow' first")
         return parents_of
-
-    def _look_up(self, names: Sequence[str], typed: Sequence[str]) -> list[str]:
-        asked = "".join(f"{name}\n" for name in names)
-        text, warnings = self._git.text_and_warnings("cat-file", "--batch-check=%(objectname)", stdin=asked)
-        answers = text.splitlines()
-        for revision, answer in zip(typed, answers, strict=True):
-            if " " in answer:  # git's documented format is then "NAME missing" or "NAME ambiguous"
-                cause = "is ambiguous" if answer.endswith(" ambiguous") else "is not a commit"
-                hint = "; this clone is shallow, so try 'git fetch --unshallow'" if self._is_shallow() else ""
-                raise GitError(f"revision {show(revision)} {cause} in {self.path!r}{hint}")
-        for warning in dict.fromkeys(warnings):  # such as that a tag and a branch have one name
-            log.warning(f"git: {warning}")
-        return answers
-
-    def _merge_bases(self, old: str, new: str, name: str) -> list[str]:
-        bases = self._git.text_if_any("merge-base", "--all", old, new).split()
-        if not bases:
-            raise GitError(f"the ends of {name} have no history in common")
-        return bases
 
     def _is_shallow(self) -> bool:
         return self._git.text("rev-parse", "--is-shallow-repository") == "true"

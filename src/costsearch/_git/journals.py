@@ -5,8 +5,8 @@ import secrets
 from pathlib import Path
 
 from costsearch._core.logfile import LogFile
-from costsearch._git.checkouts import Repository
 from costsearch._git.program import GitError
+from costsearch._git.repository import Repository
 
 BY_HAND = "current.jsonl"
 WAITING = "waiting.json"  # a search by hand that lacks an end

@@ -3,11 +3,12 @@
 import os
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from subprocess import CompletedProcess
 
 from costsearch._core.system import OWN_SESSION, is_disk_full
 
-Argument = str | os.PathLike[str]
+_Word = str | os.PathLike[str]
 
 # In a hook or an alias these name one repository, and would lead git away from any other.
 _LOCATING_VARIABLES = (
@@ -39,44 +40,33 @@ class Git:
     Ctrl-C does not reach git itself, so a caller that holds the signal back leaves no checkout half done.
     """
 
-    directory: Argument
-    options: tuple[Argument, ...] = ()  # git's own, which come before each command
-    variables: Mapping[str, str] = field(default_factory=dict)  # more for its environment
+    directory: _Word
+    options: tuple[_Word, ...] = ()  # git's own, which come before each command
+    is_url_trusted: bool = True  # if not, it uses only the protocols that `git submodule` allows
 
-    def text(self, *arguments: Argument, stdin: str = "") -> str:
+    def text(self, *arguments: _Word, stdin: str = "") -> str:
         """Its output without the last line ending, decoded as file names are. Raises GitError if it fails."""
-        return os.fsdecode(self.output(*arguments, stdin=stdin)).removesuffix("\n")
+        return os.fsdecode(self.run(*arguments, stdin=stdin).stdout).removesuffix("\n")
 
-    def fields(self, *arguments: Argument, stdin: str = "") -> list[str]:
+    def fields(self, *arguments: _Word, stdin: str = "") -> list[str]:
         """The output of a command that was given -z."""
-        return os.fsdecode(self.output(*arguments, stdin=stdin)).split("\0")[:-1]
+        return self.text(*arguments, stdin=stdin).split("\0")[:-1]
 
-    def text_if_any(self, *arguments: Argument) -> str:
+    def text_if_any(self, *arguments: _Word) -> str:
         """For a question that git answers "no" to by failing. Then the text is empty."""
-        done = self._run(arguments, "")
-        if done.returncode:
-            return ""
-        return os.fsdecode(done.stdout).removesuffix("\n")
+        done = self.run(*arguments, may_fail=True)
+        return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
-    def text_and_warnings(self, *arguments: Argument, stdin: str = "") -> tuple[str, list[str]]:
-        done = self._run(arguments, stdin)
-        if done.returncode:
-            raise GitError(self._complaint(done))
-        return os.fsdecode(done.stdout), os.fsdecode(done.stderr).splitlines()
-
-    def output(self, *arguments: Argument, stdin: str = "") -> bytes:
-        done = self._run(arguments, stdin)
-        if done.returncode:
-            raise GitError(self._complaint(done))
-        return done.stdout
-
-    def _run(self, arguments: tuple[Argument, ...], stdin: str) -> "subprocess.CompletedProcess[bytes]":
+    def run(self, *arguments: _Word, stdin: str = "", may_fail: bool = False) -> CompletedProcess[bytes]:
+        environment = without_git_location(os.environ) | _SETTINGS
+        if not self.is_url_trusted:
+            environment["GIT_PROTOCOL_FROM_USER"] = "0"
         try:
             done = subprocess.run(
                 ["git", "-C", self.directory, *_IN_UTF_8, *self.options, *arguments],
                 input=os.fsencode(stdin),
                 capture_output=True,
-                env=without_git_location(os.environ) | _SETTINGS | dict(self.variables),
+                env=environment,
                 check=False,
                 **OWN_SESSION,
             )
@@ -84,9 +74,11 @@ class Git:
             raise GitError(f"cannot run git ({error.strerror}); install it, and put it on PATH") from None
         if done.returncode < 0:
             raise GitError(f"git was killed by signal {-done.returncode}")
+        if done.returncode and not may_fail:
+            raise GitError(self._complaint(done))
         return done
 
-    def _complaint(self, done: "subprocess.CompletedProcess[bytes]") -> str:
+    def _complaint(self, done: CompletedProcess[bytes]) -> str:
         said = " ".join(done.stderr.decode(errors="replace").split())
         said = said.removeprefix("fatal: ").removeprefix("error: ")
         cause = said or f"it exited with status {done.returncode}"
@@ -98,7 +90,7 @@ class Git:
 
 def ambient_git() -> Git:
     """For where no repository is named: the one that git would use here, by $GIT_DIR and $GIT_WORK_TREE."""
-    options: list[Argument] = []
+    options = []
     for variable, option in (("GIT_DIR", "--git-dir"), ("GIT_WORK_TREE", "--work-tree")):
         if os.environ.get(variable):
             options += [option, os.path.abspath(os.environ[variable])]

@@ -2,10 +2,12 @@
 
 import subprocess
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from costsearch._git.history import HistoryReader, default_repo
 from costsearch._git.program import Git
+
+_LIST_FILES = "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only"
 
 
 class Details(NamedTuple):
@@ -15,28 +17,27 @@ class Details(NamedTuple):
     parents: list[str]
 
 
-def resolve(revision: str) -> str:
-    """The full hash of a revision of the repository that git would use here. Raises GitError."""
-    return HistoryReader(default_repo()).resolve([revision])[0]
-
-
-def merge_bases(repo: str, first: str, second: str) -> list[str]:
-    return Git(repo).text_if_any("merge-base", "--all", first, second).split()
+def title_of(repo: str, commit: str) -> str:
+    """The short hash and subject of a full hash."""
+    short_hash, _, _, _, subject = _fields_of(repo, commit)
+    return f"{short_hash} {subject}"
 
 
 def details_of(repo: str, commit: str) -> Details:
-    asked = "rev-list", "-1", "--encoding=UTF-8", "--format=%P%n%an <%ae>%n%ai%n%s", commit, "--"
-    lines = Git(repo).output(*asked).decode(errors="replace").split("\n")
-    _, parents, author, date, subject = [*lines, ""][:5]
+    _, parents, author, date, subject = _fields_of(repo, commit)
     return Details(author, date, subject, parents.split())
 
 
 def changed_files(repo: str, commit: str) -> list[str]:
     """Since its first parent."""
     compared = [*details_of(repo, commit).parents[:1], commit]
-    return Git(repo).fields(
-        "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", *compared, "--"
-    )
+    return Git(repo).fields(*_LIST_FILES, *compared, "--")
+
+
+@lru_cache(maxsize=1024)  # a report names the same few commits again and again
+def _fields_of(repo: str, commit: str) -> list[str]:
+    done = Git(repo).run("rev-list", "-1", "--format=%h%n%P%n%an <%ae>%n%ai%n%s", commit, "--")
+    return done.stdout.decode(errors="replace").split("\n")[1:6]
 
 
 def show_git_log(repo: str, commits: Sequence[str], first_parent: bool, options: Sequence[str]) -> int:

@@ -5,7 +5,7 @@ pool.py        its workers, as the probe loop sees them
 site.py        one probe: the checkout, the setup and the test
 judge.py       how the test ended -> a verdict; readings.py reads its number
 words.py       the command line that a candidate is put into
-workspaces/    where it runs, and what is put back afterwards
+workspaces.py  where it runs; named.py finds the user's files that its words name
 process.py     runs one program; output.py shows what it prints, and ending.py ends it
 """
 

@@ -138,7 +138,7 @@ class Command(Test):
         recipe = self._recipe._replace(judge=replace(self._recipe.judge, seen=seen))
         with (
             signals_noted() as signals,  # so that no checkout is left halfway, and no child running
-            open_workspaces(evidence.settings.problem, needs) as workspaces,
+            open_workspaces(evidence.space, needs) as workspaces,
             closing(Pool(recipe, workspaces, jobs, evidence, signals)) as pool,
         ):
             pool.digest = digest

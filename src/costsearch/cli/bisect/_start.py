@@ -121,7 +121,7 @@ def take_over(args: argparse.Namespace) -> int:
     repository = Repository()
     if not repository.is_bisecting():
         raise ValueError("no 'git bisect' is under way here")
-    text = repository.git.output("bisect", "log").decode(errors="replace")
+    text = repository.git.run("bisect", "log").stdout.decode(errors="replace")
     options, marks = _start_of(read_log(text), args, args.typed)
     _refuse_if_under_way()
     copy = repository.records / "git-bisect.log"

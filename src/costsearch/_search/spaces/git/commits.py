@@ -13,6 +13,7 @@ from costsearch._core.inputs import counted, read_flag, show
 from costsearch._core.problem import Staged
 from costsearch._core.types import Amount
 from costsearch._git.history import History, HistoryReader, default_repo
+from costsearch._git.viewing import title_of
 from costsearch._search.spaces.arithmetic import share
 from costsearch._search.spaces.prices import read_price, read_price_of, read_prices
 
@@ -120,8 +121,9 @@ class Commits(Staged[str]):
             >>> cs.Commits("v1", "v2").describe("v2")  # doctest: +ELLIPSIS
             '... Release'
         """
-        reader = HistoryReader(self.repo)
-        return reader.describe(reader.resolve([commit]))[0]
+        if commit not in self._history.hashes:
+            [commit] = HistoryReader(self.repo).resolve([commit])
+        return title_of(self.repo, commit)
 
     def parents(self, commit: str) -> tuple[str, ...]:
         """The parents of `commit`, or with `first_parent` the first. `ValueError` if it is no candidate.

@@ -1,27 +1,27 @@
 """The user's repository, and where a search keeps its notes in it."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from costsearch._git.history import default_repo
 from costsearch._git.program import Git, ambient_git
 
-WORKTREES_PREFIX = "costsearch-"  # of a run's temporary directory, and of its record
+_SEPARATOR = "--and"  # rev-parse repeats an option that it does not know. A path may hold a line break.
 
 
 class Repository:
     """`top` is its working tree, or None if it is bare. `start` is where the user stands."""
 
-    def __init__(self, directory: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, directory: str | None = None) -> None:
         """By default it is the one that git would use here, which $GIT_DIR may name."""
-        if directory is None or os.fspath(directory) in (os.getcwd(), default_repo()):
+        if directory is None or directory in (os.getcwd(), default_repo()):
             git = ambient_git()
         else:
             git = Git(directory)
         self.start = Path(git.directory).resolve()
-        self.git_directory = Path(git.text("rev-parse", "--absolute-git-dir")).resolve()
-        top = git.text_if_any("rev-parse", "--show-toplevel")
-        self.top = Path(top).resolve() if top else None
+        # The command line asks again and again. A program that names a directory may outlive its repository.
+        self.git_directory, self.top = _locate(git) if directory else _locate_once(git)
         self.git = Git(self.top or self.start, git.options)
 
         self.records = self.git_directory / "costsearch"
@@ -43,3 +43,14 @@ class Repository:
         if top not in real.parents or ".git" in real.relative_to(top).parts:
             return None
         return real.relative_to(top).as_posix()
+
+
+def _locate(git: Git) -> tuple[Path, Path | None]:
+    """The git directory, and the top of the working tree."""
+    answers = git.text("rev-parse", "--absolute-git-dir", _SEPARATOR, "--show-cdup")
+    git_directory, _, way_up = answers.rpartition(f"\n{_SEPARATOR}")
+    top = Path(git.directory, way_up.removeprefix("\n")).resolve() if way_up else None
+    return Path(git_directory).resolve(), top
+
+
+_locate_once = cache(_locate)

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from costsearch._git.checkouts._files import look_at
+from costsearch._git.checkouts.files import look_at
 
 _CLOCK_LAG_SECONDS = 0.03  # files are stamped by a clock that moves only with the kernel's tick
 _RECENT_SECONDS = 3  # an older stamp cannot come again

@@ -5,27 +5,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from costsearch._git.checkouts._careful import CarefulTree, Kept
-from costsearch._git.checkouts._files import (
-    below,
-    fingerprint,
-    is_directory,
-    is_filled,
-    parents_of,
-    remove,
-    touch,
-)
-from costsearch._git.checkouts._record import TreeEntry
-from costsearch._git.checkouts._saved import SavedFiles
-from costsearch._git.checkouts._submodules import (
-    Submodule,
-    clone,
-    fetch_if_missing,
-    is_initialised,
-    stored_clone,
-    submodules_of,
-)
-from costsearch._git.checkouts._tree import SUBMODULE, Position, Tree
+from costsearch._git.checkouts.careful import CarefulTree, Kept
+from costsearch._git.checkouts.files import below, files_in_the_way, is_directory, is_filled, remove, touch
+from costsearch._git.checkouts.record import TreeEntry
+from costsearch._git.checkouts.saved import SavedFiles
+from costsearch._git.checkouts.submodules import Submodule, submodules_of
+from costsearch._git.checkouts.tree import SUBMODULE, Edit, Position, Tree
 
 
 class TreeWithSubmodules:
@@ -45,33 +30,29 @@ class TreeWithSubmodules:
         self._write_record = write_record
         self._children: dict[str, TreeWithSubmodules] = {}
 
-    def walk(self, kept: Kept, prefix: str = "") -> Iterator[tuple[str, "TreeWithSubmodules", str]]:
+    def walk(self, kept: Kept, prefix: str = "") -> Iterator[tuple[str, CarefulTree, str]]:
         """Each submodule that has files and is not kept: its name, itself, and the commit that HEAD wants."""
-        for submodule in submodules_of(self.tree, "HEAD"):
-            name = submodule.name
-            if is_filled(self.tree.top, name) and not kept.covers(name):
-                yield prefix + name, self._child(name), submodule.commit
+        for name, submodule in self._following(kept).items():
+            if is_filled(self.tree.top, name):
+                yield prefix + name, self._child(name).careful, submodule.commit
                 yield from self._child(name).walk(kept.inside(name), f"{prefix}{name}/")
 
-    def check_out(self, target: Position, kept: Kept) -> None:
-        """Of this tree alone."""
+    def check_out(self, target: Position, kept: Kept, edits: dict[str, Edit]) -> None:
+        """Of this tree alone. `edits` are its present ones."""
         head = self.tree.head()
         self._warn_of_orphans()
         # The checkout may fail, so the record covers both where HEAD is and where it is going.
         self.entry.visited = [head, target.commit] if head in self.entry.visited else [target.commit]
         self._write_record()
-        self.careful.check_out(target, kept)
+        self.careful.check_out(target, kept, edits)
 
-    def check_out_with_submodules(self, target: Position, kept: Kept, users: Path | None) -> None:
+    def check_out_with_submodules(
+        self, target: Position, kept: Kept, edits: dict[str, Edit], users: Path | None
+    ) -> None:
         """`users` is the git directory of the user's own clone of this repository, if they have one."""
         self._park_those_that_go(target.commit, kept)
-        self.check_out(target, kept)
+        self.check_out(target, kept, edits)
         self._bring_submodules_along(kept, users)
-
-    def _bring_submodules_along(self, kept: Kept, users: Path | None) -> None:
-        for submodule in submodules_of(self.tree, "HEAD"):
-            if not kept.covers(submodule.name):
-                self._follow(submodule, kept.inside(submodule.name), users)
 
     def put_back(self, *, is_recovery: bool) -> None:
         """In a recovery, a HEAD that the user has moved since stays where it is."""
@@ -107,10 +88,10 @@ class TreeWithSubmodules:
 
     def go_for_good(self, target: Position) -> None:
         """From home, as `git switch` would. Edits go along."""
-        edits = self.careful.edits().keys()
-        if in_the_way := edits & self.tree.differences("HEAD", target.commit).keys():
+        edits = self.careful.edits()
+        if in_the_way := edits.keys() & self.tree.differences("HEAD", target.commit).new:
             raise ValueError(f"{target} would overwrite your changes to {', '.join(sorted(in_the_way))}")
-        self.careful.check_out(target, Kept(set(edits)))
+        self.careful.check_out(target, Kept(set(edits)), edits)
         self.careful.stay()
         self.careful.saved.clear()
 
@@ -128,21 +109,29 @@ class TreeWithSubmodules:
             )
         return self._children[name]
 
-    def _follow(self, submodule: Submodule, kept: Kept, users: Path | None) -> None:
-        source = stored_clone(submodule, users)
-        self._unpark(submodule.name)
-        if not is_filled(self.tree.top, submodule.name):
-            if not is_initialised(self.tree, submodule, users):
-                return
-            self._clone(submodule, source)
-        child = self._child(submodule.name)
-        if not child.entry.is_clone:
-            source = child.tree.git_directory
-        if child.tree.head() == submodule.commit and kept == Kept() and not child.careful.saved.paths:
-            child._bring_submodules_along(kept, source)
+    def _following(self, kept: Kept) -> dict[str, Submodule]:
+        """The submodules of HEAD that are not kept."""
+        submodules = submodules_of(self.tree, self.tree.head())
+        return {name: submodule for name, submodule in submodules.items() if not kept.covers(name)}
+
+    def _bring_submodules_along(self, kept: Kept, users: Path | None) -> None:
+        for name, submodule in self._following(kept).items():
+            source = submodule.stored_clone(users)
+            self._unpark(name)
+            if not is_filled(self.tree.top, name):
+                if not submodule.is_initialised(users):
+                    continue
+                self._clone(submodule, source)
+            self._child(name)._follow(submodule, kept.inside(name), source)
+
+    def _follow(self, submodule: Submodule, kept: Kept, source: Path | None) -> None:
+        """Of the submodule itself. `source` is what it was cloned from, if the search made it."""
+        users = source if self.entry.is_clone else self.tree.git_directory
+        if self.tree.head() == submodule.commit and kept == Kept() and not self.careful.saved.paths:
+            self._bring_submodules_along(kept, users)
         else:
-            fetch_if_missing(self.tree, submodule, child.tree)
-            child.check_out_with_submodules(Position("", submodule.commit), kept, source)
+            submodule.fetch_if_missing(self.tree)
+            self.check_out_with_submodules(Position("", submodule.commit), kept, self.careful.edits(), users)
 
     def _clone(self, submodule: Submodule, source: Path | None) -> None:
         name = submodule.name
@@ -151,8 +140,9 @@ class TreeWithSubmodules:
         self.entry.submodules[name] = TreeEntry("", submodule.commit, is_clone=True)
         self._children.pop(name, None)
         self._write_record()
-        tree = clone(self.tree, submodule, source)
-        fetch_if_missing(self.tree, submodule, tree)
+        tree = self._child(name).tree
+        submodule.clone(tree, source)
+        submodule.fetch_if_missing(tree)
         tree.force_to(submodule.commit)
 
     def _remove_clone(self, name: str) -> None:
@@ -177,7 +167,7 @@ class TreeWithSubmodules:
         return self._directory_of(name) / "parked"
 
     def _park_those_that_go(self, commit: str, kept: Kept) -> None:
-        names = [each.name for each in submodules_of(self.tree, "HEAD") if not kept.covers(each.name)]
+        names = self._following(kept)
         versions = self.tree.versions(commit, names)
         for name in names:
             if is_filled(self.tree.top, name) and not versions.get(name, "").startswith(SUBMODULE):
@@ -190,7 +180,7 @@ class TreeWithSubmodules:
         top, parking = self.tree.top, self._parking(name)
         if not is_directory(parking, name):
             return
-        if any(fingerprint(top, each) for each in (*parents_of(name), name, *below(top, name))):
+        if files_in_the_way(top, name):
             self.careful.saved.rescue(parking, [name], "other files have taken the place of a submodule")
         else:
             remove(top, name)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from costsearch._core.log import log
-from costsearch._git.checkouts._files import (
+from costsearch._git.checkouts.files import (
     below,
     fingerprint,
     first_few,
@@ -29,7 +29,7 @@ from costsearch._git.checkouts._files import (
 
 @dataclass
 class Saved:
-    """What is known of one path. The versions are as in `_tree`."""
+    """What is known of one path. The versions are as in tree.py."""
 
     committed: str  # its version in the commit where the search began
     staged: str  # and in the index then
@@ -87,8 +87,7 @@ class SavedFiles:
 
     def write_list(self, new_names: Collection[str] = ()) -> None:
         """Returns once the list, and the files that are new in it, are on the disk."""
-        for directory in {parent for name in new_names for parent in (*parents_of(name), ".")}:
-            sync(self.files / directory)
+        _sync_directories(self.files, new_names)
         paths = {name: vars(saved) for name, saved in self.paths.items()}
         draft = self._list.with_suffix(".new")
         draft.write_text(json.dumps({"began": self.began, "paths": paths, "modes": self.modes}))
@@ -105,15 +104,15 @@ class SavedFiles:
             return here.is_symlink() == saved.is_symlink() and os.readlink(here) == os.readlink(saved)
         return here.samefile(saved) or filecmp.cmp(here, saved, shallow=False)
 
-    def copy_to(self, top: Path, name: str) -> None:
-        """Puts a copy of the user's file in an empty place."""
-        if not self.paths[name].has_file:
-            return
-        for parent in parents_of(name):
-            if fingerprint(top, parent):
-                raise ValueError(f"{name} cannot be kept, since {parent} is no directory there")
-        (top / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(self.files / name, top / name, follow_symlinks=False)
+    def give_copy(self, name: str) -> None:
+        """Puts a copy of the user's file in its emptied place."""
+        if self.paths[name].has_file:
+            for parent in parents_of(name):
+                if fingerprint(self._top, parent):
+                    raise ValueError(f"{name} cannot be kept, since {parent} is no directory there")
+            (self._top / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(self.files / name, self._top / name, follow_symlinks=False)
+        self.paths[name].is_kept = True
 
     def give_back(self, names: Collection[str]) -> None:
         """Puts the user's files in their emptied places. Whatever else is in the way is rescued."""
@@ -128,8 +127,7 @@ class SavedFiles:
         for name in names:
             link_or_copy(self.files / name, self._top / name)
             touch(self._top, name)
-        for directory in {parent for name in names for parent in (*parents_of(name), ".")}:
-            sync(self._top / directory)
+        _sync_directories(self._top, names)
 
     def restore_directories(self, start: Path, *, are_all_wanted: bool) -> None:
         """Inner ones come first, since a mode may shut us out."""
@@ -164,3 +162,8 @@ class SavedFiles:
         self._list.with_suffix(".new").unlink(missing_ok=True)
         remove(self.files.parent, self.files.name)
         self.load()
+
+
+def _sync_directories(top: Path, names: Collection[str]) -> None:
+    for directory in {parent for name in names for parent in (*parents_of(name), ".")}:
+        sync(top / directory)

@@ -2,46 +2,45 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from functools import partial
 
 from costsearch._core.log import log
-from costsearch._git.checkouts._careful import CarefulTree, Kept
-from costsearch._git.checkouts._files import first_few, remove
-from costsearch._git.checkouts._nested import TreeWithSubmodules
-from costsearch._git.checkouts._record import OwnTreeEntry, Record, TreeEntry, holding
-from costsearch._git.checkouts._repository import Repository
-from costsearch._git.checkouts._tree import Position, Tree
+from costsearch._git.checkouts.careful import CarefulTree, Kept
+from costsearch._git.checkouts.files import first_few, remove
+from costsearch._git.checkouts.nested import TreeWithSubmodules
+from costsearch._git.checkouts.record import CheckoutRecord, OwnTreeEntry, TreeEntry, decode_own_tree
+from costsearch._git.checkouts.tree import Position, Tree
+from costsearch._git.repository import Repository
 
 _NOTHING_CHECKED_OUT = "nothing is checked out here; give --worktree or --no-checkout"
+
+
+class TreeInUse(ValueError):
+    """A run is checking commits out in it."""
 
 
 class OwnTree:
     """A search by hand outlives the process. So this goes on from the record, if that has an entry."""
 
-    def __init__(self, repository: Repository, record: Record) -> None:
+    def __init__(self, repository: Repository, record: CheckoutRecord) -> None:
         if repository.top is None:
             raise ValueError(_NOTHING_CHECKED_OUT)
         self.repository = repository
-        self.tree = Tree(repository.top, repository.git, repository.start)
+        self.tree = Tree(repository.top, repository)
         self._record = record
-        self._load()
-
-    def _load(self) -> None:
-        entry = self._record.read(self.tree.top)
-        self.is_under_way = isinstance(entry, OwnTreeEntry)
-        self.entry = (
-            entry if isinstance(entry, OwnTreeEntry) else OwnTreeEntry(TreeEntry(*self.tree.position()))
-        )
+        entry = record.read(partial(decode_own_tree, repository.top))
+        self.is_under_way = entry is not None
+        self.entry = entry or OwnTreeEntry(TreeEntry(*self.tree.position()))
         self.home = self.entry.tree.home
         self.kept = Kept(set(self.entry.kept))
-        saved, records = self.repository.saved_files, self.repository.records
+        saved, records = repository.saved_files, repository.records
         self._root = TreeWithSubmodules(self.tree, self.entry.tree, saved, records, self.write_record)
 
     def begin(self, *, by_hand: bool, with_submodules: bool) -> None:
         """Begins a search, or goes on by hand. Raises ValueError if it cannot. It writes nothing yet."""
-        if self.is_under_way and not self.entry.by_hand:
-            self.recover()
         if self.is_under_way and not by_hand:
             raise ValueError(
                 "a search by hand is under way here; go on with 'costsearch bisect run -- COMMAND', "
@@ -57,36 +56,29 @@ class OwnTree:
             )
 
     def write_record(self) -> None:
-        self._record.write(self.entry)
+        self._record.write(asdict(self.entry))
         self.is_under_way = True
 
-    def trees(self) -> Iterator[tuple[str, CarefulTree]]:
-        """This one and the submodules that follow it, each with the prefix of its files' names."""
-        yield "", self._root.careful
-        if self.entry.with_submodules:
-            for name, submodule, _ in self._root.walk(self.kept):
-                yield f"{name}/", submodule.careful
+    def trees(self) -> dict[str, CarefulTree]:
+        """This one and the submodules that follow it, by the prefix of their files' names."""
+        return {"": self._root.careful} | {f"{name}/": each for name, each, _ in self._submodules()}
 
     def stale_submodules(self) -> list[str]:
         """Of those that follow, the ones that are not at the commit that HEAD names."""
-        submodules = self._root.walk(self.kept) if self.entry.with_submodules else ()
-        return [name for name, submodule, wanted in submodules if submodule.tree.head() != wanted]
+        return [name for name, each, wanted in self._submodules() if each.tree.head() != wanted]
 
     def changes(self) -> list[str]:
         """The tracked files that have changed since the last checkout."""
-        return [prefix + name for prefix, careful in self.trees() for name in careful.edits()]
+        return [*self._root.careful.edits(), *self._changes_in_submodules()]
 
-    def refuse_edits_that_are_not_kept(self) -> None:
+    def refuse_unless_kept(self, changes: Iterable[str]) -> None:
         """Git would carry them into the next probe, or refuse to go on."""
-        edits = [
-            prefix + name
-            for prefix, careful in self.trees()
-            for name in careful.edits()
-            if not (self.kept.covers(prefix + name) or careful.is_copy(name))
-        ]
-        if edits:
+        refused = {name for name in changes if not self.kept.covers(name)}
+        for prefix, careful in self.trees().items():
+            refused -= {prefix + name for name in careful.saved.paths if careful.is_copy(name)}
+        if refused:
             raise ValueError(
-                f"there are uncommitted changes ({first_few(edits)}); stash or restore them, "
+                f"there are uncommitted changes ({first_few(refused)}); stash or restore them, "
                 f"or give every commit your version with --keep{self._way_out()}"
             )
 
@@ -94,9 +86,7 @@ class OwnTree:
         """If it fails once it has begun, the tree goes back to where the search began."""
         self.entry.failed = commit
         try:
-            self.refuse_edits_that_are_not_kept()
-            self.tree.check_is_idle()
-            self._check_out_or_go_home(Position("", commit))
+            self._check_out(Position("", commit))
             self.entry.failed = None
         except (OSError, ValueError) as error:
             raise ValueError(f"cannot check out {self.tree.short_hash(commit)}: {error}") from None
@@ -105,7 +95,7 @@ class OwnTree:
 
     def give_kept_files_again(self) -> None:
         """A command may have cleaned them away."""
-        if any(careful.has_lost_kept_files() for _, careful in self.trees()):
+        if any(careful.has_lost_kept_files() for careful in self.trees().values()):
             self.check_out(self.tree.head())
 
     def put_back(self, destination: Position | None = None, *, is_recovery: bool = False) -> bool:
@@ -124,7 +114,6 @@ class OwnTree:
             )
             return False
         self._record.clear()
-        self._load()
         return True
 
     def recover(self) -> None:
@@ -140,16 +129,25 @@ class OwnTree:
                 f"an earlier run began at {home}, but HEAD has been moved since, and is left where it is"
             )
 
-    def _check_out_or_go_home(self, target: Position) -> None:
+    def _check_out(self, target: Position) -> None:
+        edits = self._root.careful.edits()
+        self.refuse_unless_kept([*edits, *self._changes_in_submodules()])
+        self.tree.check_is_idle()
         try:
             if self.entry.with_submodules:
-                self._root.check_out_with_submodules(target, self.kept, self.tree.git_directory)
+                self._root.check_out_with_submodules(target, self.kept, edits, self.tree.git_directory)
             else:
-                self._root.check_out(target, self.kept)
+                self._root.check_out(target, self.kept, edits)
         except (OSError, ValueError):
             with suppress(OSError, ValueError):  # the end of the search tries again, and says why it cannot
                 self._root.put_back(is_recovery=False)
             raise
+
+    def _submodules(self) -> Iterable[tuple[str, CarefulTree, str]]:
+        return self._root.walk(self.kept) if self.entry.with_submodules else ()
+
+    def _changes_in_submodules(self) -> list[str]:
+        return [f"{path}/{name}" for path, each, _ in self._submodules() for name in each.edits()]
 
     def _way_out(self) -> str:
         return "" if self.entry.by_hand else ", or give --worktree"
@@ -157,12 +155,16 @@ class OwnTree:
 
 @contextmanager
 def holding_own_tree(repository: Repository) -> Iterator[OwnTree]:
-    """Keeps every other search from checking out in it."""
-    with holding(repository.own_tree_record) as record:
-        if record is None:
-            raise ValueError("another search is checking commits out here; let it end, or give --worktree")
-        if record.read(repository.top) is None:
+    """Keeps every other search from checking out in it. First it clears up after a run that died."""
+    record = CheckoutRecord(repository.own_tree_record)
+    with record.held() as is_held:
+        if not is_held:
+            raise TreeInUse("another search is checking commits out here; let it end, or give --worktree")
+        fields = record.read(dict)
+        if fields is None:
             _rescue_unrecorded_files(repository)
+        elif not fields.get("by_hand"):
+            OwnTree(repository, record).recover()
         yield OwnTree(repository, record)
 
 
@@ -170,7 +172,7 @@ def look_at_own_tree(repository: Repository, *, with_submodules: bool) -> OwnTre
     """Only to read the user's files from. None if nothing is checked out."""
     if repository.top is None:
         return None
-    own_tree = OwnTree(repository, Record(repository.own_tree_record))
+    own_tree = OwnTree(repository, CheckoutRecord(repository.own_tree_record))
     own_tree.entry.with_submodules = with_submodules
     return own_tree if own_tree.home.commit else None
 

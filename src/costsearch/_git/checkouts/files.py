@@ -9,7 +9,7 @@ import shutil
 import stat
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 
 def look_at(top: Path, name: str) -> os.stat_result | None:
@@ -41,12 +41,25 @@ def fingerprint(top: Path, name: str) -> str:
 
 def parents_of(name: str) -> list[str]:
     """The directories above it, innermost first, without the top."""
-    return [str(parent) for parent in PurePosixPath(name).parents[:-1]]
+    parents = []
+    while name := name.rpartition("/")[0]:
+        parents.append(name)
+    return parents
 
 
 def is_within(name: str, names: Container[str]) -> bool:
     """Whether it is one of `names`, or lies below one."""
     return any(each in names for each in (name, *parents_of(name)))
+
+
+def outermost(names: set[str]) -> set[str]:
+    """Those that lie below no other."""
+    return {name for name in names if names.isdisjoint(parents_of(name))}
+
+
+def files_in_the_way(top: Path, name: str) -> list[str]:
+    """The files and links that are above `name`, at it or below it."""
+    return [each for each in (*parents_of(name), name, *below(top, name)) if fingerprint(top, each)]
 
 
 def below(top: Path, name: str) -> Iterator[str]:
@@ -65,13 +78,13 @@ def remove(top: Path, name: str) -> None:
         (top / name).unlink()
 
 
-def make_directory(top: Path, name: str, *, may_replace: bool) -> Path:
+def make_directory(top: Path, way_down: Path, *, may_replace: bool) -> Path:
     """Makes it inside the tree, and returns its real path.
 
     A file or a link that leads elsewhere may be in the way. Unless that may be replaced, it is an error.
     """
     directory = top
-    for part in PurePosixPath(name).parts:
+    for part in way_down.parts:
         step = directory / part
         directory = Path(os.path.realpath(step))
         if directory.is_dir() and directory.is_relative_to(top):

@@ -5,20 +5,20 @@ checkout, and at the end every path gets the file itself. So going home needs no
 and works from a checkout that failed or was cut off.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 
-from costsearch._git.checkouts._files import (
-    below,
+from costsearch._git.checkouts.files import (
+    files_in_the_way,
     fingerprint,
     first_few,
     is_directory,
     is_within,
     look_at,
-    parents_of,
 )
-from costsearch._git.checkouts._saved import Saved, SavedFiles
-from costsearch._git.checkouts._tree import SUBMODULE, UNMERGED, Difference, Edit, Position, Tree, is_file
+from costsearch._git.checkouts.saved import Saved, SavedFiles
+from costsearch._git.checkouts.tree import SUBMODULE, UNMERGED, Edit, Position, Tree, is_file
 
 
 @dataclass
@@ -48,6 +48,7 @@ class CarefulTree:
         self.home = home
         self.saved = saved
         self._top = tree.top
+        self._from_home_to = lru_cache(2)(partial(tree.differences, home.commit))
 
     @property
     def _paths(self) -> dict[str, Saved]:
@@ -67,37 +68,39 @@ class CarefulTree:
     def has_lost_kept_files(self) -> bool:
         return any(saved.is_kept and not self._is_as_left(name) for name, saved in self._paths.items())
 
-    def check_out(self, target: Position, kept: Kept) -> None:
-        """Raises ValueError or OSError if it cannot. Then `go_home` is the way on."""
+    def check_out(self, target: Position, kept: Kept, edits: dict[str, Edit]) -> None:
+        """`edits` are the present ones. If it raises ValueError or OSError, `go_home` is the way on."""
         tree = self.tree
+        here = tree.position()
         tree.check_is_idle()
-        edits = self.edits()
         if not self.saved.began:  # or only the commits that have the same version would see these
-            edits |= {name: edit for name, edit in tree.hidden_edits().items() if not kept.covers(name)}
-        differences = tree.differences("HEAD", target.commit)
-        at_head = self._versions_at_head(edits) | {name: each.old for name, each in differences.items()}
-        wanted = at_head | {name: each.new for name, each in differences.items()}
+            edits = edits | {
+                name: each for name, each in tree.hidden_edits().items() if not kept.covers(name)
+            }
+        leaving, arriving = self._from_home_to(here.commit), self._from_home_to(target.commit)
+        at_head = arriving.old | self._versions_at(here.commit) | _committed(edits)
+        wanted = at_head | leaving.old | arriving.new
+        differing = {name for name in wanted if wanted[name] != at_head[name]}
         to_keep = {name for name in wanted if kept.covers(name, is_in_commit=bool(wanted[name]))}
         names = [
             name
             for name in wanted
-            if name in differences or name in edits or self._is_out_of_date(name, name in to_keep)
+            if name in differing or name in edits or self._is_out_of_date(name, name in to_keep)
         ]
         replaceable = [name for name in names if at_head[name] or name in to_keep or self.is_copy(name)]
-        if blocked := self._obstacles(differences, replaceable):
+        new_paths = {name: wanted[name] for name in differing if wanted[name] and not is_file(at_head[name])}
+        if blocked := self._obstacles(new_paths, replaceable):
             raise ValueError(f"it would overwrite your own files at {first_few(blocked)}; see --keep")
 
         with tree.stamps.kept_apart(names):
             self._set_aside(names, at_head, edits, to_keep)
             self._clear({name: at_head[name] for name in names}, wanted)
             try:
-                if target != tree.position():
-                    tree.switch_to(target, differences)
+                if target != here:
+                    tree.switch_to(target, differing)
                 # Git has written only the files that differ.
-                unwritten = set(names) - differences.keys() - to_keep
-                tree.write_files(
-                    target.commit, [name for name in unwritten if is_file(wanted[name])], self._top
-                )
+                unwritten = [name for name in set(names) - differing - to_keep if is_file(wanted[name])]
+                tree.write_files(target.commit, unwritten, self._top)
                 self._give_copies(to_keep.intersection(names))
                 self._forget_unused(names)
             finally:
@@ -105,40 +108,36 @@ class CarefulTree:
 
     def go_home(self) -> None:
         """Raises ValueError, and changes nothing, if a file that must be replaced has been edited."""
-        tree = self.tree
-        if not self._paths and tree.head() == self.home.commit:
+        head = self.tree.head()
+        if not self._paths and head == self.home.commit:
             return
-        tree.check_is_idle()
+        self.tree.check_is_idle()
         edits = self.edits()
-        differences = tree.differences(self.home.commit, "HEAD")
         # Where the user's own file is at stake, both are kept, so that it need not wait.
-        waiting = [name for name in edits if name in differences]
+        waiting = [name for name in edits if name in self._from_home_to(head).new]
         waiting = [name for name in waiting if not (self.is_copy(name) or self._is_irreplaceable(name))]
         if waiting:
             raise ValueError(f"it would overwrite your changes to {first_few(waiting)}")
-        at_head = self._versions_at_head({})
-        self._give_back(at_head, at_head, edits)
-        self.saved.restore_directories(tree.start, are_all_wanted=True)
+        self._give_back(self._versions_at(head), edits)
+        self.saved.restore_directories(self.tree.start, are_all_wanted=True)
 
     def stay(self) -> None:
         """Gives back the files whose versions HEAD shares with home, and rescues those that git lacks."""
         if not self._paths:
             return
-        differences = self.tree.differences(self.home.commit, "HEAD")
-        at_head = self._versions_at_head({})
-        self._give_back([name for name in self._paths if name not in differences], at_head, self.edits())
-        unplaced = [name for name in self._paths if name in differences]
+        moved = self._from_home_to(self.tree.head()).new
+        shared = {name: saved.committed for name, saved in self._paths.items() if name not in moved}
+        self._give_back(shared, self.edits())
+        unplaced = [name for name in self._paths if name in moved]
         for name in unplaced:
             self._narrow_mode(name)
         worth_it = list(filter(self._is_irreplaceable, unplaced))
         self.saved.rescue(self.saved.files, worth_it, "HEAD has other versions of some files of yours")
-        self.saved.restore_directories(self.tree.start, are_all_wanted=not differences)
+        self.saved.restore_directories(self.tree.start, are_all_wanted=not moved)
 
-    def _versions_at_head(self, edits: Mapping[str, Edit]) -> dict[str, str]:
-        """Of each path that is saved, is edited, or differs from home."""
-        versions = {name: saved.committed for name, saved in self._paths.items()}
-        versions |= {name: each.new for name, each in self.tree.differences(self.home.commit, "HEAD").items()}
-        return versions | {name: edit.committed for name, edit in edits.items()}
+    def _versions_at(self, commit: str) -> dict[str, str]:
+        """Of each path that is saved, or differs from home."""
+        return _committed(self._paths) | self._from_home_to(commit).new
 
     def _is_as_left(self, name: str) -> bool:
         return self._paths[name].left == fingerprint(self._top, name)
@@ -166,25 +165,23 @@ class CarefulTree:
         saved = self._paths.get(name)
         return bool(saved and saved.has_file and not self.tree.holds(name, saved.committed, self.saved.files))
 
-    def _obstacles(self, differences: Mapping[str, Difference], replaceable: Collection[str]) -> list[str]:
-        """The paths that a checkout needs, and that hold something untracked.
+    def _obstacles(self, new_paths: Mapping[str, str], replaceable: Collection[str]) -> list[str]:
+        """Those of the paths that are to get these versions where something untracked is in the way.
 
         Git checks most of this too, but it erases a submodule to put a file in its place.
         """
-        # README and Readme may be one file.
-        allowed = {(fingerprint(self._top, name), name.casefold()) for name in replaceable}
+
+        def identities(names: Collection[str]) -> set[tuple[str, str]]:
+            # README and Readme may be one file.
+            return {(fingerprint(self._top, name), name.casefold()) for name in names}
+
+        allowed = identities(replaceable)
         blocked = []
-        for name, each in differences.items():
-            is_submodule_there = each.new.startswith(SUBMODULE) and is_directory(self._top, name)
-            needs_room = each.new and not is_file(each.old) and not is_submodule_there
-            if needs_room and not allowed.issuperset(self._files_in_the_way(name)):
+        for name, version in new_paths.items():
+            is_submodule_there = version.startswith(SUBMODULE) and is_directory(self._top, name)
+            if not is_submodule_there and identities(files_in_the_way(self._top, name)) - allowed:
                 blocked.append(name)
         return blocked
-
-    def _files_in_the_way(self, name: str) -> Iterator[tuple[str, str]]:
-        for each in (*parents_of(name), name, *below(self._top, name)):
-            if found := fingerprint(self._top, each):
-                yield found, each.casefold()
 
     def _set_aside(
         self,
@@ -198,16 +195,15 @@ class CarefulTree:
             raise ValueError(f"there are conflicts in {first_few(conflicts)}; resolve them")
         self.saved.open()
         new_names = [name for name in names if name not in self._paths]
-        moved = self.tree.differences(self.home.commit, "HEAD") if new_names else {}
+        at_home = self._from_home_to(self.tree.head()).old  # of the paths that differ from it
         marks = self.tree.marks(edits) if new_names else {}
-        of_other_commits = {name for name in new_names if name in moved and not moved[name].old}
+        of_other_commits = {name for name in new_names if at_home.get(name) == ""}
         self.saved.note_directories(set(new_names) - of_other_commits, are_users=True)
         self.saved.note_directories(of_other_commits, are_users=False)
         for name in new_names:
-            committed = moved[name].old if name in moved else at_head[name]
-            self._paths[name] = Saved(committed, committed, marks.get(name, []), has_file=False)
-            if name in moved:
-                self._paths[name].has_file = True
+            committed = at_home.get(name, at_head[name])
+            self._paths[name] = Saved(committed, committed, marks.get(name, []), has_file=name in at_home)
+            if name in at_home:
                 continue
             if name in edits:
                 self._paths[name].staged = edits[name].staged
@@ -267,8 +263,7 @@ class CarefulTree:
     def _give_copies(self, names: Collection[str]) -> None:
         self._remove_files(names)
         for name in names:
-            self.saved.copy_to(self._top, name)
-            self._paths[name].is_kept = True
+            self.saved.give_copy(name)
 
     def _forget_unused(self, names: Collection[str]) -> None:
         """Where neither the user nor this commit has anything, what comes later is not the search's."""
@@ -282,9 +277,9 @@ class CarefulTree:
             self._paths[name].left = fingerprint(self._top, name)
         self.saved.write_list()
 
-    def _give_back(
-        self, names: Collection[str], at_head: Mapping[str, str], edits: Mapping[str, Edit]
-    ) -> None:
+    def _give_back(self, at_head: Mapping[str, str], edits: Mapping[str, Edit]) -> None:
+        """Gives the user's files to the paths that have these versions."""
+        names = at_head.keys()
         with self.tree.stamps.kept_apart(names):
             self._set_aside(names, at_head, edits, kept=())
             self._clear({name: self._paths[name].staged for name in names}, at_head)
@@ -296,3 +291,7 @@ class CarefulTree:
         users, now = look_at(self.saved.files, name), look_at(self._top, name)
         if users and now and fingerprint(self._top, name) and not (self._top / name).is_symlink():
             (self._top / name).chmod(now.st_mode & (users.st_mode | 0o711))
+
+
+def _committed(paths: Mapping[str, Saved | Edit]) -> dict[str, str]:
+    return {name: each.committed for name, each in paths.items()}

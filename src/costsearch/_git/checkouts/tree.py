@@ -6,20 +6,22 @@ A *version* is what a commit or the index holds at a path: "MODE HASH", or "" fo
 import hashlib
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from costsearch._core.log import log
-from costsearch._git.checkouts._files import fingerprint
-from costsearch._git.checkouts._stamps import Stamps
+from costsearch._git.checkouts.files import fingerprint
+from costsearch._git.checkouts.stamps import Stamps
 from costsearch._git.program import Git, GitError
+from costsearch._git.repository import Repository
 
 BRANCHES = "refs/heads/"
 SUBMODULE = "160000"  # how its version begins
 UNMERGED = "unmerged"  # in place of a staged version
+EACH_PATH = "-r", "-z", "--no-renames", "--ignore-submodules=none"  # options of diff-tree
 
 _SWITCH = "switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--no-recurse-submodules"
 _FORCE = "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach"
@@ -43,11 +45,11 @@ class Position(NamedTuple):
         return BRANCHES + self.branch if self.branch else self.commit
 
 
-class Difference(NamedTuple):
-    """A path's versions in two commits."""
+class Differences(NamedTuple):
+    """The versions, in each of two commits, of the paths that differ between them."""
 
-    old: str
-    new: str
+    old: dict[str, str]
+    new: dict[str, str]
 
 
 class Edit(NamedTuple):
@@ -58,12 +60,16 @@ class Edit(NamedTuple):
 
 
 class Tree:
-    def __init__(self, top: Path, git: Git | None = None, start: Path | None = None) -> None:
-        """`start` is where the user stands. Git spares that directory, even in a commit that lacks it."""
+    def __init__(self, top: Path, repository: Repository | None = None) -> None:
+        """The user's own tree is given with its `repository`."""
         self.top = top
-        self.start = start or top
+        self.start = top  # where the user stands. Git spares that directory, even in a commit that lacks it.
         # Named outright, so that git cannot fall back on a repository further up.
-        self.git = git or Git(top, ("--git-dir", top / ".git", "--work-tree", top))
+        self.git = Git(top, ("--git-dir", top / ".git", "--work-tree", top))
+        if repository:
+            self.start = repository.start
+            self.git = repository.git
+            self.git_directory = repository.git_directory
         self.stamps = Stamps(top)
         self._has_warned_of_hook = False
 
@@ -79,9 +85,12 @@ class Tree:
         return self.git.text_if_any("rev-parse", "--short", commit) or commit
 
     def head(self) -> str:
-        return self.commit_named("HEAD")
+        noted = self._read_position()
+        return noted.commit if noted else self.commit_named("HEAD")
 
     def position(self) -> Position:
+        if noted := self._read_position():
+            return noted
         branch = self.git.text_if_any("symbolic-ref", "--quiet", "HEAD")
         return Position(branch.removeprefix(BRANCHES), self.head())
 
@@ -100,13 +109,13 @@ class Tree:
             versions[name] = f"{mode} {content}"
         return {name: versions[name] for name in names if name in versions}
 
-    def differences(self, old: str, new: str) -> dict[str, Difference]:
-        options = "-r", "-z", "--no-renames", "--ignore-submodules=none"
-        fields = self.git.fields("diff-tree", *options, old, new, "--")
-        differences = {}
+    def differences(self, old: str, new: str) -> Differences:
+        differences = Differences({}, {})
+        fields = self.git.fields("diff-tree", *EACH_PATH, old, new, "--") if old != new else []
         for details, name in zip(fields[0::2], fields[1::2], strict=True):
             old_mode, new_mode, old_hash, new_hash, _ = details.removeprefix(":").split()
-            differences[name] = Difference(_version(old_mode, old_hash), _version(new_mode, new_hash))
+            differences.old[name] = _version(old_mode, old_hash)
+            differences.new[name] = _version(new_mode, new_hash)
         return differences
 
     def edits(self) -> dict[str, Edit]:
@@ -130,12 +139,12 @@ class Tree:
 
     def hidden_edits(self) -> dict[str, Edit]:
         """Those to files that are marked assume-unchanged or skip-worktree."""
-        marked = {name: version for _, version, name in self._marked_files() if fingerprint(self.top, name)}
+        marked = {name: version for _, version, name in self._marked_files if fingerprint(self.top, name)}
         return {name: Edit(each, each) for name, each in marked.items() if not self.holds(name, each)}
 
     def marks(self, edits: Mapping[str, Edit]) -> dict[str, list[str]]:
         """What the index says of files besides their versions. A checkout would forget it."""
-        marks = {name: _MARKS[tag] for tag, _, name in self._marked_files()}
+        marks = {name: _MARKS[tag] for tag, _, name in self._marked_files}
         return marks | {name: [_INTENT_TO_ADD] for name, edit in edits.items() if not any(edit)}
 
     def holds(self, name: str, version: str, top: Path | None = None) -> bool:
@@ -150,7 +159,7 @@ class Tree:
         if hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content)).hexdigest() == blob:
             return True
         try:
-            return content == self.git.output("cat-file", "--filters", f"--path={name}", blob)
+            return content == self.git.run("cat-file", "--filters", f"--path={name}", blob).stdout
         except GitError:  # a filter is broken, or a partial clone cannot fetch
             return False
 
@@ -159,38 +168,43 @@ class Tree:
         if versions:
             nothing = "0 " + "0" * len(self.head())
             lines = (f"{version or nothing}\t{name}" for name, version in versions.items())
-            self.git.output("update-index", "-z", "--index-info", stdin=_listed(sorted(lines)))
+            self.git.run("update-index", "-z", "--index-info", stdin=_listed(sorted(lines)))
 
     def set_marks(self, marks: Mapping[str, Sequence[str]]) -> None:
         """Also has git note the sizes and times of its files again."""
-        self.git.text_if_any("update-index", "-q", "--refresh")
+        self.git.run("update-index", "-q", "--refresh", may_fail=True)
+        vars(self).pop("_marked_files", None)
         for mark in {mark for each in marks.values() for mark in each}:
             names = _listed(name for name, each in marks.items() if mark in each)
             if mark == _INTENT_TO_ADD:
-                self.git.output("--literal-pathspecs", "add", "-f", "-N", *_PATHS_FROM_INPUT, stdin=names)
+                self.git.run("--literal-pathspecs", "add", "-f", "-N", *_PATHS_FROM_INPUT, stdin=names)
             else:
-                self.git.output("update-index", f"--{mark}", "-z", "--stdin", stdin=names)
+                self.git.run("update-index", f"--{mark}", "-z", "--stdin", stdin=names)
 
     def write_files(self, commit: str, names: Collection[str], top: Path) -> None:
         """Writes the commit's versions of these files under `top`. It leaves the index alone."""
         if names:
             git = Git(top, ("--git-dir", self.git_directory, "--work-tree", top, "--literal-pathspecs"))
             options = f"--source={commit}", "--ignore-skip-worktree-bits", *_PATHS_FROM_INPUT
-            git.output("-c", f"core.hooksPath={os.devnull}", "restore", *options, stdin=_listed(names))
+            git.run("-c", f"core.hooksPath={os.devnull}", "restore", *options, stdin=_listed(names))
 
     def switch_to(self, target: Position, names: Collection[str] = ()) -> None:
         """Overwrites no edit and no untracked file. It may fail halfway. `names` are those that differ."""
         # The user may have forced the branch into a second worktree.
         place = ["--ignore-other-worktrees", "--"] if target.branch else ["--detach"]
         self.start.mkdir(parents=True, exist_ok=True)
-        with self._explaining_failure(target.commit, names):
-            Git(self.start, self.git.options).output(*_SWITCH, *place, str(target))
+        try:
+            Git(self.start, self.git.options).run(*_SWITCH, *place, str(target))
+        except GitError as error:
+            self._raise_unless_whole(error, target.commit, self.edits().keys() & names)
 
     def force_to(self, commit: str) -> None:
         """Only for a tree that the search made. Edits are dropped, and untracked files stay."""
-        names = self.differences(self.head() or commit, commit)
-        with self._explaining_failure(commit), self.stamps.kept_apart(names):
-            self.git.output(*_FORCE, commit)
+        with self.stamps.kept_apart(self.differences(self.head() or commit, commit).new):
+            try:
+                self.git.run(*_FORCE, commit)
+            except GitError as error:
+                self._raise_unless_whole(error, commit, self.edits())
 
     def point_at(self, target: Position) -> None:
         """Moves HEAD once the files and the index are right, and runs the hook as a checkout would."""
@@ -199,12 +213,12 @@ class Tree:
             return
         reason = "-m", f"checkout: moving from {origin} to {target}"  # which `git switch -` reads
         if target.branch:
-            self.git.output("symbolic-ref", *reason, "HEAD", target.revision)
+            self.git.run("symbolic-ref", *reason, "HEAD", target.revision)
         else:
-            self.git.output("update-ref", *reason, "--no-deref", "HEAD", target.commit)
+            self.git.run("update-ref", *reason, "--no-deref", "HEAD", target.commit)
         hook = "post-checkout", "--", origin.commit, target.commit, "1"
         try:
-            self.git.output("hook", "run", "--ignore-missing", *hook)
+            self.git.run("hook", "run", "--ignore-missing", *hook)
         except GitError:  # before 2.36, git runs a hook only for a checkout
             self.switch_to(target)
 
@@ -219,22 +233,28 @@ class Tree:
                 f"to keep it, run 'git branch NAME {head}'"
             )
 
+    def _read_position(self) -> Position | None:
+        """From the files of gitrepository-layout(5), to save running git. None if it is not in those."""
+        with suppress(OSError, ValueError):
+            path, branch = self.git_directory / "HEAD", ""
+            if on_branch := re.fullmatch(f"ref: ({BRANCHES}(.+))\n", os.fsdecode(path.read_bytes())):
+                path, branch = self.git_directory / on_branch[1], on_branch[2]
+            if not path.is_symlink() and (commit := re.fullmatch("([0-9a-f]+)\n", path.read_text("ascii"))):
+                return Position(branch, commit[1])
+        return None
+
+    @cached_property
     def _marked_files(self) -> list[tuple[str, str, str]]:
-        """The tag, version and name of each."""
+        """The tag, version and name of each. A checkout changes none that is not saved first."""
         return re.findall(r"\0([hSs]) (\d+ \w+) 0\t([^\0]+)", "\0" + self.git.text("ls-files", "-vsz"))
 
-    @contextmanager
-    def _explaining_failure(self, commit: str, names: Collection[str] | None = None) -> Iterator[None]:
-        """Git also fails when all went well but for the hook. `names` had to be written; by default, all."""
-        try:
-            yield
-        except GitError as error:
-            unwritten = [name for name in self.edits() if names is None or name in names]
-            if unwritten or self.head() != commit:
-                raise GitError(f"{error}{self._advice_on_fetching(commit)}") from None
-            if not self._has_warned_of_hook:
-                self._has_warned_of_hook = True
-                log.warning(f"warning: the checkout is whole, but the post-checkout hook failed ({error})")
+    def _raise_unless_whole(self, error: GitError, commit: str, unwritten: Collection[str]) -> None:
+        """A checkout also fails when all went well but for the hook."""
+        if unwritten or self.head() != commit:
+            raise GitError(f"{error}{self._advice_on_fetching(commit)}") from None
+        if not self._has_warned_of_hook:
+            self._has_warned_of_hook = True
+            log.warning(f"warning: the checkout is whole, but the post-checkout hook failed ({error})")
 
     def _advice_on_fetching(self, commit: str) -> str:
         objects = self.git.text_if_any("rev-list", "--objects", "--no-walk", "--missing=print", commit)

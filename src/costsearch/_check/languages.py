@@ -26,6 +26,7 @@ _CPP_HEADERS = (
     "unordered_set utility vector"
 )
 _JAVA_IMPORTS = "import java.util.*; import java.util.function.*; import java.util.stream.*; "
+_QUICK_JAVAC = "-J-XX:TieredStopAtLevel=1"  # it ends too soon to gain from being optimised
 # These tie a class to the name and the folder of its file.
 _JAVA_PLACE = re.compile(r"^[ \t]*(package [\w.]+;|public (?=(final )?class ))", re.MULTILINE)
 
@@ -75,7 +76,7 @@ def _cpp(path: str, source: str, copy: Path) -> _Recipe:
 def _java(path: str, source: str, copy: Path) -> _Recipe:
     source = _JAVA_IMPORTS + _JAVA_PLACE.sub("", source)
     class_path = ["-cp", str(copy.parent)]  # or a learner's own Stack.java would hide the library's
-    compiler = [_find("javac"), *class_path, "-encoding", "UTF-8", str(copy)]
+    compiler = [_find("javac"), _QUICK_JAVAC, *class_path, "-encoding", "UTF-8", str(copy)]
     harness = [_find("java"), *class_path, "CostsearchHarness"]
     return _Recipe(f"{source}\n{_harness_text('harness.java')}", compiler, harness)
 

@@ -2,35 +2,32 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
 from operator import add
 
 from costsearch._amount import get_money_amount
 from costsearch._core import Game
-from costsearch._strategy import midpoint, solve
+from costsearch._strategy import solve
 
 ANSWERS_NEEDED = 12  # two slips that agree up to this n give the same answers ever after
 _TAKEN_FOR_INFINITY = 10**6  # as 1e9 and sys.maxsize are meant
 
 
-@dataclass(frozen=True)
-class _Recurrence:
+def _recurrence(
+    guesses: Callable[[int, int], Iterable[int]] = range,
+    combine: Callable[[float, float], float] = max,
+    choose: Callable[[list[float]], float] = min,
+) -> Callable[[int], float]:
     """The classic recurrence over the numbers [lo, hi), with parts that can be swapped for wrong ones."""
 
-    guesses: Callable[[int, int], Iterable[int]] = range
-    combine: Callable[[float, float], float] = max
-    choose: Callable[[list[float]], float] = min
+    @cache
+    def cost(lo: int, hi: int) -> float:
+        if hi - lo <= 1:
+            return 0
+        totals = [g + combine(cost(lo, g), cost(g + 1, hi)) for g in guesses(lo, hi)]
+        return choose(totals) if totals else math.inf
 
-    def __call__(self, n: int) -> float:
-        @cache
-        def cost(lo: int, hi: int) -> float:
-            if hi - lo <= 1:
-                return 0
-            totals = [g + self.combine(cost(lo, g), cost(g + 1, hi)) for g in self.guesses(lo, hi)]
-            return self.choose(totals) if totals else math.inf
-
-        return cost(1, n + 1)
+    return lambda n: cost(1, n + 1)
 
 
 _BINARY_SEARCH = (
@@ -39,8 +36,8 @@ _BINARY_SEARCH = (
 )
 # The answer that each gives for n, and what it is.
 SLIPS: list[tuple[Callable[[int], float], str]] = [
-    (lambda n: midpoint(Game(n)).worst_cost, _BINARY_SEARCH),
-    (_Recurrence(guesses=lambda lo, hi: [(lo + hi) // 2]), _BINARY_SEARCH),  # with the middle rounded up
+    (_recurrence(guesses=lambda lo, hi: [(lo + hi - 1) // 2]), _BINARY_SEARCH),
+    (_recurrence(guesses=lambda lo, hi: [(lo + hi) // 2]), _BINARY_SEARCH),  # with the middle rounded up
     (
         lambda n: solve(Game(n, pay_for_hit=True)).worst_cost,
         "paying for the hit. The correct guess is free, so a range of one number costs 0.",
@@ -50,30 +47,30 @@ SLIPS: list[tuple[Callable[[int], float], str]] = [
         "counting the wrong guesses. Each costs the number that was guessed, not 1.",
     ),
     (
-        _Recurrence(combine=lambda lower, higher: lower),
+        _recurrence(combine=lambda lower, higher: lower),
         "filling the table in the wrong order. With lo rising, the range above a guess is read before it is "
         "filled; go from short ranges to long ones, or let lo fall.",
     ),
     (
-        _Recurrence(combine=min),
+        _recurrence(combine=min),
         "hoping for the cheaper reply. A guarantee must cover the dearer side: take the max of the two.",
     ),
     (
-        _Recurrence(combine=min, choose=max),
+        _recurrence(combine=min, choose=max),
         "swapping min and max. The guess is yours to choose: take the min of totals, and the max of sides.",
     ),
     (lambda n: 0, "starting a minimum at 0. No total is below that; start it at infinity."),
     (lambda n: 0, "never paying for a guess. Add the number that was guessed to the dearer side."),
     (
-        _Recurrence(combine=add),
+        _recurrence(combine=add),
         "paying for both replies. Only one side is ever searched: take the max of the two, not their sum.",
     ),
     (
-        _Recurrence(guesses=lambda lo, hi: range(lo + 1, hi)),
+        _recurrence(guesses=lambda lo, hi: range(lo + 1, hi)),
         "never guessing the lowest number of a range. Of two numbers, that is the cheaper guess.",
     ),
     (
-        _Recurrence(guesses=lambda lo, hi: range(lo + 1, hi - 1)),
+        _recurrence(guesses=lambda lo, hi: range(lo + 1, hi - 1)),
         "never guessing either end of a range. That leaves a range of two numbers with no guess.",
     ),
     (

@@ -7,7 +7,6 @@ from subprocess import PIPE, Popen
 
 from costsearch._core import show
 from costsearch._core.colour import without_colour
-from costsearch._run.process import describe_exit
 
 _LAST_NUMBER = re.compile(r"(?<![\w.,])[+-]?\d{1,100}(\.\d{1,100})?$")  # a prompt may come before it
 _BYTES_KEPT = 2**16
@@ -38,6 +37,8 @@ def _answer(process: "Popen[bytes]", n: int) -> str:
     while chunk := process.stdout.read(_BYTES_KEPT):
         tail = tail[-_BYTES_KEPT:] + chunk
     if process.wait():
+        from costsearch._run.process import describe_exit  # its package is slow to load
+
         return describe_exit(process.returncode)
     lines = without_colour(tail.decode(errors="replace")).strip().splitlines()
     if not lines:

@@ -5,9 +5,7 @@ import os
 import reprlib
 import sys
 import threading
-import traceback
 from collections.abc import Callable
-from pathlib import Path
 from types import ModuleType
 
 # LeetCode imports each of these modules for a solution, and every name in it.
@@ -32,7 +30,8 @@ def _main(path: str, copy: str, *bounds: str) -> None:
 
 
 def _answer_each(path: str, copy: str, asked: range) -> None:
-    function = _load(path, Path(copy).read_text(encoding="utf-8"))
+    with open(copy, encoding="utf-8") as file:
+        function = _load(path, file.read())
     if isinstance(function, str):
         _reply(function)
         return
@@ -88,9 +87,12 @@ def _answer(function: Callable[[int], object], n: int, path: str) -> str:
 
 def _describe(error: BaseException, path: str) -> str:
     """What was raised, and on which line of the learner's own file."""
-    frames = traceback.walk_tb(error.__traceback__)
-    lines = [line for frame, line in frames if frame.f_code.co_filename == path]
-    place = f" on line {lines[-1]}" if lines else ""
+    place = ""
+    trace = error.__traceback__
+    while trace:  # importing `traceback` would slow every start
+        if trace.tb_frame.f_code.co_filename == path:
+            place = f" on line {trace.tb_lineno}"
+        trace = trace.tb_next
     message = f": {error}" if str(error) else ""
     return f"raised {type(error).__name__}{place}{message}"
 

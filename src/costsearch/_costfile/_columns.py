@@ -5,7 +5,7 @@ import re
 from costsearch._core.inputs import show
 
 from ._numbers import are_dates, is_numeric
-from ._table import COST, FAIL_COST, LABEL, PRICED, WEIGHT, Column, Dialect, Table, quoted_names
+from ._table import COST, FAIL_COST, LABEL, PRICED, WEIGHT, Dialect, FileColumn, Table, quoted_names
 
 # When a file has several of these, the earliest here names the candidates.
 _LABEL_NAMES = (
@@ -93,7 +93,7 @@ def _assign_by_name(table: Table, dialect: Dialect) -> None:
         table.skipped.append(f"{'column' if len(spare) == 1 else 'columns'} {names}")
 
 
-def _give(role: str, columns: list[Column], table: Table) -> None:
+def _give(role: str, columns: list[FileColumn], table: Table) -> None:
     """Gives the role to the one column that could have it, if there is one."""
     if len(columns) > 1:
         way_out = f"rename one, or choose with --{role}-column" if role in (LABEL, COST) else "rename one"
@@ -102,7 +102,7 @@ def _give(role: str, columns: list[Column], table: Table) -> None:
         table.roles[role] = columns[0]
 
 
-def _named_outright(role: str, table: Table, dialect: Dialect) -> list[Column]:
+def _named_outright(role: str, table: Table, dialect: Dialect) -> list[FileColumn]:
     named = [column for column in table.columns if role_of(column.name, dialect) == role]
     chosen = {LABEL: dialect.label_column, COST: dialect.cost_column}.get(role)
     if chosen is not None:
@@ -117,7 +117,7 @@ def _named_outright(role: str, table: Table, dialect: Dialect) -> list[Column]:
     return named
 
 
-def _likely_costs(table: Table, dialect: Dialect) -> list[Column]:
+def _likely_costs(table: Table, dialect: Dialect) -> list[FileColumn]:
     unused = [column for column in table.columns if column not in table.roles.values()]
     hinted = [column for column in unused if hints_at_cost(column.name)]
     numeric = [column for column in hinted if is_numeric(column.cells.values())]
@@ -142,18 +142,18 @@ def _assign_likely_label(table: Table, dialect: Dialect) -> None:
         raise ValueError(f"{table.header}: no label column among {names}; add one, or choose with {options}")
 
 
-def _spare(table: Table) -> list[Column]:
+def _spare(table: Table) -> list[FileColumn]:
     """The columns that hold something, and have no role yet."""
     filled = [column for column in table.columns if column.cells]
     return [column for column in filled if column not in table.roles.values() and not _is_index(column)]
 
 
-def _is_index(column: Column) -> bool:
+def _is_index(column: FileColumn) -> bool:
     """Whether the column only numbers the rows, as pandas writes it."""
     return column.name in _INDEX_NAMES and "".join(column.cells.values()).isdigit()
 
 
-def _names(columns: list[Column]) -> str:
+def _names(columns: list[FileColumn]) -> str:
     return quoted_names(column.name for column in columns)
 
 

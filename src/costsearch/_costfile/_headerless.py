@@ -12,20 +12,31 @@ from ._cells import DELIMITERS, LOG_LINE, add_rows, split, unquote
 from ._columns import UNNAMED
 from ._lines import drop_above, is_blank, top_of
 from ._numbers import any_price, is_duration, is_number, is_numeric, looks_like_price
-from ._table import SAMPLE, SPACES, UNSPLIT, Column, Dialect, Lines, Table, most, mostly_differ, quoted_names
+from ._table import (
+    SAMPLE,
+    SPACES,
+    UNSPLIT,
+    Dialect,
+    FileColumn,
+    Lines,
+    Table,
+    most,
+    mostly_differ,
+    quoted_names,
+)
 
 _KEEP_WHOLE = "--delimiter none keeps each line whole"
 
 
 def read_headerless(table: Table, lines: Lines, dialect: Dialect) -> None:
     top = {number: line.strip(" ") for number, line in top_of(lines).items()}
-    table.columns = [Column()]
+    table.columns = [FileColumn()]
     if numbers := _one_line_of_numbers(top, dialect):
         lines = dict(enumerate(numbers, 1))
         table.unit = "item"
     elif delimiter := _delimiter_before_costs(top, dialect):
         table.delimiter = delimiter
-        table.columns.append(Column())
+        table.columns.append(FileColumn())
         rows = {number: split(line, delimiter, 2) for number, line in top.items()}
         if title := _title(rows, lines, delimiter, dialect):
             table.skipped.append(f"the title {show(top[title[0]])} on {table.where(*title)}")
@@ -55,12 +66,15 @@ def _one_line_of_numbers(top: Lines, dialect: Dialect) -> list[str]:
     if len(top) != 1 or dialect.delimiter is not None:
         return []
     line = top[min(top)].strip().removeprefix("[").removesuffix("]").strip(" \t,;")
-    separators = [", +", r",?[ \t;]+"]
-    if dialect.decimal != "comma":  # a comma is tried last, since it may be part of a number
+    # A comma is tried last, since it may be part of a number.
+    separators = [", +"] if ", " in line else []
+    if re.search(r"[ \t;]", line) or dialect.decimal == "comma":
+        separators.append(r",?[ \t;]+")
+    if dialect.decimal != "comma":
         separators.append(r"[ \t;,]+")
     for separator in separators:
         cells = [unquote(cell) for cell in re.split(separator, line)]
-        if len(cells) > 1 and all(map(looks_like_price, cells[:SAMPLE])):
+        if all(map(looks_like_price, cells[:SAMPLE])):
             return cells
     return []
 

@@ -9,7 +9,7 @@ from costsearch._strategy.stored import Decoder
 
 from ._columns import has_cost_word, hints_at_cost, role_of
 from ._numbers import looks_like_price
-from ._table import COST, LABEL, PRICED, Column, Dialect, Table, quoted_names
+from ._table import COST, LABEL, PRICED, Dialect, FileColumn, Table, quoted_names
 
 # An object becomes a tuple of its pairs, which keeps a key that is listed twice. A number stays as it was
 # written, so that the label 1.10 is not 1.1.
@@ -93,12 +93,12 @@ def _items_of_columns(columns: _Object) -> list[_Object]:
 
 
 def _add_items(table: Table, items: list[Any], dialect: Dialect) -> None:
-    columns: dict[str, Column] = {}
+    columns: dict[str, FileColumn] = {}
     nested: dict[str, None] = {}  # the keys, in order
     for place, item in enumerate(items, 1):
         for key, value in _pairs_of(item, place, items[0]):
             if not isinstance(value, list | tuple):
-                column = columns.get(key) or columns.setdefault(key, Column(key))
+                column = columns.get(key) or columns.setdefault(key, FileColumn(key))
                 if cell := _cell(value):
                     column.cells[place] = cell
             elif role_of(key, dialect) in PRICED or has_cost_word(key):

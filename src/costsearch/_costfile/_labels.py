@@ -58,7 +58,8 @@ def _refuse_text_order(labels: list[str]) -> None:
     is_rising = labels[0] < labels[-1]
     if not _is_sorted(labels) or (len(labels) < 4 and not is_rising):  # 8, 24, 12 fall as text by chance
         return
-    if len(set("\0".join(labels).translate(_TO_ZEROS).split("\0"))) == 1:  # padded, so both orders agree
+    shape = labels[0].translate(_TO_ZEROS)
+    if "\n".join(labels).translate(_TO_ZEROS) == "\n".join([shape] * len(labels)):  # they are padded
         return
     matches = list(filter(None, map(_VERSION.match, labels)))
     prefixes = Counter(match[1] for match in matches)

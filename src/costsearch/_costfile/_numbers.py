@@ -8,7 +8,7 @@ from typing import NamedTuple
 from costsearch._core.inputs import show
 from costsearch._core.quantities import MARKS, MAX_DIGITS, Quantity, check_value, quantity_in
 
-from ._table import COST, SAMPLE, Column, Note, Table, most
+from ._table import COST, SAMPLE, FileColumn, Note, Table, most
 
 # The codes are listed, since JDK 17 and RFC 2616 are labels.
 _CODES = "AUD|BRL|CAD|CHF|CNY|CZK|DKK|EUR|GBP|HKD|HUF|INR|JPY|KRW|MXN|NOK|NZD|PLN|SEK|SGD|USD|ZAR"
@@ -67,7 +67,7 @@ def is_numeric(cells: Iterable[str]) -> bool:
     return most(map(looks_like_price, islice(filter(None, cells), SAMPLE)))
 
 
-def are_dates(column: Column) -> bool:
+def are_dates(column: FileColumn) -> bool:
     """Whether these are dates of a kind that could pass for numbers."""
     return all(map(_DATE.fullmatch, column.cells.values()))
 

@@ -73,6 +73,7 @@ def check_units(prices: Iterable[Price]) -> None:
 
 
 def price_table(table: Table, candidates: list[str] | range, prices: PriceOptions, note: Note) -> Sheet:
+    """The options fill the table's blanks, and --cheap lowers its costs. A blank that is left is refused."""
     check_units(prices.stated)
     values = {role: column.values for role, column in table.priced_columns().items()}
     finder = Finder[Any](candidates)
@@ -100,6 +101,7 @@ def price_table(table: Table, candidates: list[str] | range, prices: PriceOption
         cost = complete(COST, _filled(lowered, full_costs))
     elif COST in table.roles:
         cost = complete(COST, costs)
+
     fail_cost = complete(FAIL_COST, _filled(fail_costs, cost)) if fail_costs else prices.fail_cost
     weights = complete(WEIGHT, values[WEIGHT]) if WEIGHT in values else None
     is_in_seconds = any(price.is_duration for price in prices.stated)

@@ -14,7 +14,7 @@ from ._labels import read_candidates
 from ._lines import drop_above, drop_comments, plain_lines, top_of
 from ._numbers import decimal_mark, read_numbers
 from ._prices import PriceOptions, Sheet, price_table
-from ._table import COST, FAIL_COST, UNSPLIT, Column, Dialect, Note, Table
+from ._table import COST, FAIL_COST, UNSPLIT, Dialect, FileColumn, Note, Table
 from ._text import Text, check_rows
 
 
@@ -46,7 +46,7 @@ def _read_lines(text: str, dialect: Dialect) -> Table:
         drop_comments(lines, table)
         table.header = table.where(header.line)
         table.delimiter = header.delimiter
-        table.columns = [Column(name) for name in header.names]
+        table.columns = [FileColumn(name) for name in header.names]
         add_rows(table, lines, dialect)
     else:
         if delimiter != UNSPLIT:

@@ -38,7 +38,7 @@ class Dialect:
 
 
 @dataclass(eq=False)
-class Column:
+class FileColumn:
     """Only its filled cells are kept, by their rows' places, so that a wide file takes no more memory."""
 
     name: str = ""
@@ -52,8 +52,8 @@ class Table:
     header: str | None = None  # where the columns' names are, such as "line 1"
     unit: str = "line"  # what `places` counts
     places: list[int] = field(default_factory=list)  # where each row is in the file
-    columns: list[Column] = field(default_factory=list)
-    roles: dict[str, Column] = field(default_factory=dict)  # with no LABEL, the candidates are 1..n
+    columns: list[FileColumn] = field(default_factory=list)
+    roles: dict[str, FileColumn] = field(default_factory=dict)  # with no LABEL, the candidates are 1..n
     skipped: list[str] = field(default_factory=list)  # in words, such as "the total on line 4"
 
     def where(self, *places: int) -> str:
@@ -61,7 +61,7 @@ class Table:
             return f"{self.unit} {places[0]}"
         return f"{self.unit}s {min(places)} to {max(places)}"
 
-    def priced_columns(self) -> dict[str, Column]:
+    def priced_columns(self) -> dict[str, FileColumn]:
         """The columns of numbers that are not wholly blank, by their roles."""
         return {role: self.roles[role] for role in PRICED if role in self.roles and self.roles[role].cells}
 

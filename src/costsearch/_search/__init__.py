@@ -15,24 +15,16 @@ comes before the change that is looked for, and otherwise *late*. `Direction` sa
 """
 
 from costsearch._core.log import log
-from costsearch._search.by_hand import VERDICTS, follow, record
+from costsearch._search.by_hand import VERDICTS, Terms, follow, record
 from costsearch._search.events import Event, Outcome
 from costsearch._search.hindsight import binary_search_prices
 from costsearch._search.noise import Flaky, Metric
 from costsearch._search.result import SKIP, Figures, Forecast, Result, Skip
-from costsearch._search.search import (
-    Search,
-    arguments_of,
-    evidence_of,
-    finder_of,
-    is_finished,
-    refresh_prices,
-)
+from costsearch._search.search import Search, evidence_of, is_finished, refresh_prices
 from costsearch._search.spaces.git.commits import Commits, names_of, touching_of, with_priors
 from costsearch._search.spaces.line.numbers import Scale
 from costsearch._search.spaces.line.sizes import Sizes
 from costsearch._search.spaces.searchable import Searchable, space_of
-from costsearch._search.terms import Terms
 from costsearch._search.workers import Interrupted, NoVerdict
 
 __all__ = [
@@ -54,10 +46,8 @@ __all__ = [
     "Sizes",
     "Skip",
     "Terms",
-    "arguments_of",
     "binary_search_prices",
     "evidence_of",
-    "finder_of",
     "follow",
     "is_finished",
     "log",

@@ -1,4 +1,4 @@
-"""What a search amounts to: its finding, the reruns that would confirm it, and the `Result`."""
+"""What a search amounts to: the reruns that would confirm its answer, and its `Result`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,25 +11,6 @@ from costsearch._search.result import Finding, Result
 from costsearch._search.spaces.arithmetic import total
 from costsearch._search.state import State
 from costsearch._strategy.strategy import Step
-
-
-def finding_of(state: State) -> Finding:
-    """The planner's finding, which is "ambiguous" if it rests on a bound that could not be checked."""
-    evidence = state.evidence
-    finding = state.planner.finding()
-    if finding.status in ("searching", "contradicted"):
-        return finding
-    assumed = [node for node in evidence.space.first_probes if node not in evidence.stated_early]
-    unchecked = list(filter(evidence.has_only_hints, evidence.bracket.vouchers))
-    if finding.status in ("found", "ambiguous"):
-        unchecked += [node for node in finding.stated if node in assumed or _missed_check(evidence, node)]
-    if not unchecked:
-        return finding
-    suspects = finding.suspects
-    if isinstance(suspects, tuple):  # a range of sizes stays a range
-        suspects = (*(evidence.label(node) for node in unchecked if node != finding.late), *suspects)
-    stated = [node for node in finding.stated if node not in assumed]
-    return finding._replace(status="ambiguous", stated=stated, suspects=suspects)
 
 
 def possible_reruns(state: State) -> list[Rerun]:
@@ -45,7 +26,7 @@ def has_ended(state: State, *, confirm: bool) -> bool:
 
 def result_of(state: State) -> Result[Any]:
     evidence = state.evidence
-    finding = finding_of(state)
+    finding = _finding(state)
     steps = tuple(_steps(state))
     bounds = (evidence.label(finding.early), evidence.label(finding.late))
     last_pass, first_fail = bounds if evidence.direction.late_fails else (None, None)
@@ -82,6 +63,25 @@ def result_of(state: State) -> Result[Any]:
         gradual=finding.is_gradual,
         unexplained=tuple(map(evidence.labels, finding.unexplained)),
     )
+
+
+def _finding(state: State) -> Finding:
+    """The planner's finding, which is "ambiguous" if it rests on a bound that could not be checked."""
+    evidence = state.evidence
+    finding = state.planner.finding()
+    if finding.status in ("searching", "contradicted"):
+        return finding
+    assumed = [node for node in evidence.space.first_probes if node not in evidence.stated_early]
+    unchecked = list(filter(evidence.has_only_hints, evidence.bracket.vouchers))
+    if finding.status in ("found", "ambiguous"):
+        unchecked += [node for node in finding.stated if node in assumed or _missed_check(evidence, node)]
+    if not unchecked:
+        return finding
+    suspects = finding.suspects
+    if isinstance(suspects, tuple):  # a range of sizes stays a range
+        suspects = (*(evidence.label(node) for node in unchecked if node != finding.late), *suspects)
+    stated = [node for node in finding.stated if node not in assumed]
+    return finding._replace(status="ambiguous", stated=stated, suspects=suspects)
 
 
 def _missed_check(evidence: Evidence, node: int) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from costsearch._core.finder import Finder
 from costsearch._core.inputs import show
 from costsearch._core.problem import same_items
 from costsearch._search.billing import Biller
@@ -146,6 +147,10 @@ class Evidence:
 
     def is_blocked(self, node: int) -> bool:
         return node in self.untestable or node in self.counts["skip"]
+
+    def finder(self) -> Finder[Any]:
+        """For the candidates that a user types."""
+        return self.space.finder(self.settings.scale)
 
     def label(self, node: int | None) -> Any:
         return None if node is None else self.space.label(node)

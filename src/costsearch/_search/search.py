@@ -12,11 +12,10 @@ from dataclasses import replace
 from typing import Any, Generic, Self, SupportsFloat
 
 from costsearch._core.cheap import Cheap
-from costsearch._core.finder import Finder
 from costsearch._core.inputs import counted, read_count, read_flag, read_number
 from costsearch._core.problem import Bisection, Staged
 from costsearch._core.types import Amount, Candidate, ObjectiveName
-from costsearch._search.answer import finding_of, has_ended, result_of
+from costsearch._search.answer import has_ended, result_of
 from costsearch._search.direction import Find
 from costsearch._search.events import Event, Readings, Verdict
 from costsearch._search.evidence import Evidence
@@ -349,7 +348,7 @@ class Search(Generic[Candidate]):
         else:
             opened = test._open(evidence, jobs)  # a `Command` checks commits out, and puts the tree back
         with opened as workers, self.take_over():
-            Loop(self._state, workers, jobs, confirm, deadline, watch or _ignore).run()
+            Loop(self._state, workers, jobs, confirm, deadline, watch or (lambda event: None)).run()
         return self.result
 
     def take_over(self) -> AbstractContextManager[None]:
@@ -504,9 +503,8 @@ class Search(Generic[Candidate]):
             return result_of(self._state)
 
     def __repr__(self) -> str:
-        status = finding_of(self._state).status
         probes = counted(len(self._evidence.verdicts), "probe")
-        return f"<Search of {repr(self.problem)[1:-1]}: {status} after {probes}>"
+        return f"<Search of {repr(self.problem)[1:-1]}: {self.result.status} after {probes}>"
 
     @property
     def _evidence(self) -> Evidence:
@@ -516,24 +514,11 @@ class Search(Generic[Candidate]):
         return self._evidence.space.locate("candidate", candidate)
 
 
-def _ignore(event: Event) -> None:
-    """The default `watch`."""
-
-
 # The command line needs these besides the public members.
 
 
 def evidence_of(search: Search[Any]) -> Evidence:
     return search._evidence
-
-
-def arguments_of(search: Search[Any]) -> dict[str, Any]:
-    """As `Search.settings`, but a default stays a default."""
-    return search._evidence.settings.arguments()
-
-
-def finder_of(search: Search[Any]) -> Finder[Any]:
-    return search._evidence.space.finder(search._evidence.settings.scale)
 
 
 def refresh_prices(search: Search[Any]) -> None:

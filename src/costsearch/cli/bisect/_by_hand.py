@@ -18,7 +18,7 @@ from costsearch._git import (
     show_git_log,
     stored_file,
 )
-from costsearch._search import VERDICTS, Search, Terms, finder_of, record, refresh_prices, space_of
+from costsearch._search import VERDICTS, Search, Terms, evidence_of, record, refresh_prices, space_of
 from costsearch.cli._console import inform, note
 from costsearch.cli.bisect._current import Opened, check_out_next, open_search
 from costsearch.cli.bisect._start import Waiting, mark_while_waiting, terms_of
@@ -79,7 +79,7 @@ def cancel(args: argparse.Namespace) -> int:
     if len(args.words) != 1:
         raise ValueError(f"cancel takes one candidate, not {show(' '.join(args.words))}")
     opened = open_search(args.journal)
-    opened.search.cancel(finder_of(opened.search).require("candidate", args.words[0]))
+    opened.search.cancel(evidence_of(opened.search).finder().require("candidate", args.words[0]))
     return opened.go_on(as_json=args.json)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from costsearch._core import Bisection, show
 from costsearch._costfile import OWN_SIZE, Cheap, Finder, Price, check_units
-from costsearch._search import Flaky, Metric, Scale, Search, arguments_of, space_of, touching_of, with_priors
+from costsearch._search import Flaky, Metric, Scale, Search, evidence_of, space_of, touching_of, with_priors
 from costsearch.cli._console import note
 from costsearch.cli._files import load_cheap, load_file, load_list, stated_prices, value_of
 from costsearch.cli.bisect._sources import commits_of, numbers_of
@@ -109,7 +109,7 @@ class Setup:
         args = self._args
         earlier: Search[Any] = Search.open(journal)
         self._problem = earlier.problem
-        self._settings = arguments_of(earlier)
+        self._settings = evidence_of(earlier).settings.arguments()
         self.notes |= earlier.notes
         for name in _ONLY_WITH_CANDIDATES:
             if getattr(args, name):

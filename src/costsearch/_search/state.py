@@ -135,6 +135,7 @@ class State:
 
     def reprice(self, problem: Searchable) -> None:
         if problem != self.evidence.settings.problem:
+            self._save_settings()
             self._write_settings(replace(self.evidence.settings, problem=problem))
         elif not any(map(is_function, self.evidence.space.price_rules)):
             return

@@ -152,7 +152,7 @@ def _commit_tested(opened: Opened, word: str) -> str:
 
 def _record(opened: Opened, marks: Sequence[Mark], args: argparse.Namespace) -> int:
     if untestable := record(opened.search, marks, ignore_repeat=opened.is_by_hand):
-        inform(f"{finder_of(opened.search).count(untestable)} will never be tried")
+        inform(f"{evidence_of(opened.search).finder().count(untestable)} will never be tried")
     # After the verdict, which is billed at the price before its build was cached, and stands come what may.
     with suppress(ValueError, OSError):
         refresh_prices(opened.search)

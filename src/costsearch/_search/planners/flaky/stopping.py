@@ -19,10 +19,10 @@ _DOUBLINGS_PAST_DOUBT = 4
 _RISK_OF_OVERSHOOT = 0.05
 # The belief is right on average over the rates. Where good code fails too, it is a little too sure.
 _SHARE_OF_RISK_IF_CLEAN_FAILS = 0.6
-# A search that a rerun made flaky gives up at this belief in no change, or after this many runs. In 600 of a
-# fault that shows 3 times in 10, none reached 0.2 or 400.
-_BELIEF_TO_GIVE_UP = 0.3
-_RUNS_TO_GIVE_UP = 500
+# A search that a rerun made flaky gives up once its runs, times its belief in no change, come to this. So the
+# longer it has gone on, the less doubt it bears. A real fault seldom gets halfway.
+_FUTILE_RUNS_TO_GIVE_UP = 20
+_RUNS_TO_GIVE_UP = 750  # whatever it believes
 
 
 class FlakyAssessment(Assessment):
@@ -96,7 +96,8 @@ class FlakyAssessment(Assessment):
             return False
         if status != "searching":
             return status in ("all_pass", "all_fail")
-        return self._belief.no_change >= _BELIEF_TO_GIVE_UP or self._total.runs >= _RUNS_TO_GIVE_UP
+        runs = self._total.runs
+        return runs * self._belief.no_change >= _FUTILE_RUNS_TO_GIVE_UP or runs >= _RUNS_TO_GIVE_UP
 
     def _belief_needed(self, part: int) -> float:
         if self._clean[part].fails:

@@ -69,7 +69,7 @@ class Site:
         if skip := self.prepare(label):
             return skip
         ending, watcher = self._run_test(label)
-        self._workspace.check_grounds(label, has_succeeded=ending.status == 0)
+        self._workspace.check_undisturbed(label, has_succeeded=ending.status == 0)
         outcome = self._recipe.judge.outcome(ending, watcher, are_ends_read)
         return self._with_preparation(outcome)._replace(last_lines=watcher.last_lines)
 
@@ -86,7 +86,7 @@ class Site:
     def _set_up(self, setup: CommandLine, label: str) -> int:
         launch = self._workspace.setup_launch(setup.words_for(label))
         ending = self._run(label, launch, self._output_of(label), self._left_by_setup)
-        self._workspace.check_grounds(label, has_succeeded=ending.status == 0)
+        self._workspace.check_undisturbed(label, has_succeeded=ending.status == 0)
         assert ending.status is not None  # it has no timeout
         return ending.status
 

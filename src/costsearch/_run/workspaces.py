@@ -57,7 +57,7 @@ class Workspace:
         """How to run the test here. The kept files are given again, in case the setup cleaned up."""
         return self.setup_launch(words)
 
-    def check_grounds(self, label: str, has_succeeded: bool) -> None:
+    def check_undisturbed(self, label: str, has_succeeded: bool) -> None:
         """Raises ValueError if the command that has just ended may not have been judging the candidate."""
 
     def hold_only_kept_files(self) -> None:
@@ -80,7 +80,7 @@ class _InOwnTree(Workspace):
         self._own_tree.give_kept_files_again()
         return super().test_launch(words)
 
-    def check_grounds(self, label: str, has_succeeded: bool) -> None:
+    def check_undisturbed(self, label: str, has_succeeded: bool) -> None:
         _check_tree(self._own_tree.tree, label, has_succeeded)
         if changes := self._own_tree.changes():
             raise ValueError(
@@ -111,7 +111,7 @@ class _InWorktree(Workspace):
         self._worktree.give_kept_files_again()
         return super().test_launch(words)
 
-    def check_grounds(self, label: str, has_succeeded: bool) -> None:
+    def check_undisturbed(self, label: str, has_succeeded: bool) -> None:
         _check_tree(self._worktree.tree, label, has_succeeded)
 
     def hold_only_kept_files(self) -> None:

@@ -13,7 +13,7 @@ from costsearch._search.evidence import Evidence
 from costsearch._search.settings import Settings
 from costsearch._search.spaces.searchable import Searchable
 from costsearch._search.storage.changes import as_changes
-from costsearch._search.storage.migration import VERSION, Line, Migration, UnknownVersion
+from costsearch._search.storage.migration import VERSION, Migration, Record, UnknownVersion
 from costsearch._search.storage.records import PRICE_KEYS, Replay
 from costsearch._strategy.stored import Decoder
 
@@ -56,14 +56,14 @@ class Journal:
             self._write_changes(self._settings.dump(), fields)
         self._settings = settings
 
-    def write(self, kind: str, fields: Line) -> None:
+    def write(self, kind: str, fields: Record) -> None:
         line = _encode({"record": kind} | fields)
         if self._version < VERSION:
             self.file.append(_encode({"record": "upgrade", "version": VERSION}))
             self._version = VERSION
         self.file.append(line)
 
-    def _write_changes(self, before: Line, after: Line) -> None:
+    def _write_changes(self, before: Record, after: Record) -> None:
         changed = {name: value for name, value in after.items() if value != before[name]}
         old = before["problem"]
         new = after["problem"]
@@ -99,17 +99,17 @@ class Journal:
         return ValueError(f"{self.name} exists and is not a costsearch journal; choose another path")
 
 
-def _required(record: Line | None) -> Line:
+def _required(record: Record | None) -> Record:
     if record is None:
         raise ValueError("it is not a JSON object")
     return record
 
 
-def _encode(record: Line) -> bytes:
+def _encode(record: Record) -> bytes:
     return json.dumps(record, separators=(",", ":"), allow_nan=False).encode()
 
 
-def _decode(line: bytes) -> Line | None:
+def _decode(line: bytes) -> Record | None:
     try:
         record = json.loads(line.decode(), cls=Decoder)
     except (ValueError, RecursionError):

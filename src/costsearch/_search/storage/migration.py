@@ -7,11 +7,11 @@ from costsearch._search.digest import digest_of
 
 VERSION = 4
 
-Line = dict[str, Any]  # one of a journal's, decoded
+Record = dict[str, Any]  # one line of a journal, decoded
 
 # What the settings were before they had these keys.
-_SETTINGS: Line = {"find": "first_fail", "check_ends": None, "untestable": [], "budget": None}
-_PROBLEMS: dict[str, Line] = {"sizes": {"start": None}, "commits": {"weights": None, "paths": []}}
+_SETTINGS: Record = {"find": "first_fail", "check_ends": None, "untestable": [], "budget": None}
+_PROBLEMS: dict[str, Record] = {"sizes": {"start": None}, "commits": {"weights": None, "paths": []}}
 # The command line kept these among the notes, where they stay. A note of a user's own may have the same name.
 _NOTES = ("command", "judging", "cheap", "places")
 
@@ -25,17 +25,17 @@ class Migration:
 
     def __init__(self) -> None:
         self.version = VERSION
-        self._problem: Line = {}
-        self._last_probe: Line | None = None
-        self._command: Line = {"command": None, "judging": []}
+        self._problem: Record = {}
+        self._last_probe: Record | None = None
+        self._command: Record = {"command": None, "judging": []}
 
-    def header(self, record: Line) -> Line:
+    def header(self, record: Record) -> Record:
         self.version = _read_version(record)
         if self.version == VERSION:
             return record
         return self._settings(record) | {"cheap": None, "places": 0}
 
-    def records(self, record: Line) -> list[Line]:
+    def records(self, record: Record) -> list[Record]:
         kind = record["record"]
         if kind == "upgrade":
             self.version = _read_version(record)
@@ -52,7 +52,7 @@ class Migration:
             record = record | {"command": True}
         return [record]
 
-    def _settings(self, record: Line) -> Line:
+    def _settings(self, record: Record) -> Record:
         self._problem = _PROBLEMS.get(record["problem"]["kind"], {}) | record["problem"]
         settings = _SETTINGS | record | {"problem": self._problem}
         for name in ("flaky", "metric"):
@@ -60,15 +60,15 @@ class Migration:
             settings[name] = noise and {"builds_kept": None} | noise
         return settings
 
-    def _sole_probe(self, record: Line) -> list[Line]:
+    def _sole_probe(self, record: Record) -> list[Record]:
         """In version 1, a probe ends the one before it."""
         ended = [self._last_probe | {"record": "cancel"}] if self._last_probe else []
         self._last_probe = record
         return [*ended, record]
 
-    def _notes(self, notes: Line) -> list[Line]:
+    def _notes(self, notes: Record) -> list[Record]:
         ours = {name: notes[name] for name in _NOTES if name in notes and self._is_ours(name, notes[name])}
-        records: list[Line] = [{"record": "notes", "notes": notes}]
+        records: list[Record] = [{"record": "notes", "notes": notes}]
         if "places" in ours:
             records.append({"record": "setup", "places": ours["places"]})
         if "cheap" in ours:
@@ -88,8 +88,8 @@ class Migration:
             return is_range and type(note) is int and note >= 0
         return isinstance(note, list) and all(isinstance(word, str) for word in note)
 
-    def _cheap(self, note: Line) -> Line:
-        cheap: Line = {"lists": [], "own_fail_costs": []} | note
+    def _cheap(self, note: Record) -> Record:
+        cheap: Record = {"lists": [], "own_fail_costs": []} | note
         if isinstance(note["fail_cost"], list):  # version 2 has one for each row, or null
             candidates = self._problem["candidates"]
             labels = range(*candidates["range"]) if isinstance(candidates, dict) else candidates
@@ -98,7 +98,7 @@ class Migration:
         return cheap
 
 
-def _read_version(record: Line) -> int:
+def _read_version(record: Record) -> int:
     version = record.get("version")
     if type(version) is not int or not 1 <= version <= VERSION:
         raise UnknownVersion(

@@ -11,7 +11,7 @@ from costsearch._search.result import read_reading
 from costsearch._search.settings import Settings
 from costsearch._search.spaces.searchable import Searchable
 from costsearch._search.storage.changes import is_changes, with_changes
-from costsearch._search.storage.migration import Line
+from costsearch._search.storage.migration import Record
 
 PRICE_KEYS = ("cost", "fail_cost")
 # The keys that are left out where their field has its default. Each has that field, and how it is read.
@@ -28,12 +28,12 @@ _OPTIONAL_KEYS: dict[str, tuple[str, Callable[[str, Any], Any]]] = {
 }
 
 
-def probe_fields(probe: Probe, evidence: Evidence) -> Line:
+def probe_fields(probe: Probe, evidence: Evidence) -> Record:
     fields = {"candidate": evidence.label(probe.node), "prices": (probe.pass_price, probe.fail_price)}
     return fields | _dump_optional(probe)
 
 
-def verdict_fields(verdict: Verdict, evidence: Evidence) -> Line:
+def verdict_fields(verdict: Verdict, evidence: Evidence) -> Record:
     fields = {"candidate": evidence.label(verdict.node), "paid": verdict.paid} | _dump_optional(verdict)
     if verdict.beside is not None:
         fields["beside"] = evidence.label(verdict.beside)
@@ -46,7 +46,7 @@ class Replay:
     `known` is the problem as this process has it, and lends what cannot be stored.
     """
 
-    def __init__(self, header: Line, known: Searchable | None) -> None:
+    def __init__(self, header: Record, known: Searchable | None) -> None:
         self._stored = header  # the settings, as of the last record
         self._is_price_stale = False  # changes wait until a price is needed, since each costs a whole list
         self._evidence = Evidence(Settings.load(header, known))
@@ -59,7 +59,7 @@ class Replay:
             self._is_price_stale = False
         return self._evidence
 
-    def apply(self, record: Line) -> None:
+    def apply(self, record: Record) -> None:
         match record["record"]:
             case "setup":
                 self._stored |= record
@@ -84,7 +84,7 @@ class Replay:
             case unknown:
                 raise ValueError(f"there is no kind of record called {show(unknown)}")
 
-    def _reprice(self, record: Line) -> None:
+    def _reprice(self, record: Record) -> None:
         problem = self._stored["problem"]
         for key in PRICE_KEYS:
             problem[key] = with_changes(problem[key], record[key])
@@ -92,14 +92,14 @@ class Replay:
         if not any(is_changes(record[key]) for key in PRICE_KEYS):
             self.evidence()  # damage is then reported at its own line
 
-    def _probe(self, record: Line) -> Probe:
+    def _probe(self, record: Record) -> Probe:
         node = self._node(record["candidate"])
         if "prices" not in record:
             return self.evidence().probe(node)
         pass_price, fail_price = (read_number("a price", price) for price in record["prices"])
         return Probe(node, pass_price, fail_price, **_load_optional(Probe, record))
 
-    def _verdict(self, record: Line) -> Verdict:
+    def _verdict(self, record: Record) -> Verdict:
         reply = read_choice("verdict", record["verdict"], REPLIES)
         verdict = Verdict(self._node(record["candidate"]), reply, **_load_optional(Verdict, record))
         if self._evidence.settings.metric and reply != "skip" and not verdict.readings:
@@ -114,7 +114,7 @@ class Replay:
         return self._evidence.space.locate("candidate", candidate)
 
 
-def _dump_optional(event: Probe | Verdict) -> Line:
+def _dump_optional(event: Probe | Verdict) -> Record:
     fields = {}
     for key, (field, _) in _OPTIONAL_KEYS.items():
         if field in event._fields and getattr(event, field) != event._field_defaults[field]:
@@ -122,7 +122,7 @@ def _dump_optional(event: Probe | Verdict) -> Line:
     return fields
 
 
-def _load_optional(kind: type[Probe | Verdict], record: Line) -> dict[str, Any]:
+def _load_optional(kind: type[Probe | Verdict], record: Record) -> dict[str, Any]:
     values = {}
     for key, (field, read) in _OPTIONAL_KEYS.items():
         if field in kind._fields and key in record:

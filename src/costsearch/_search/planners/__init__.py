@@ -10,11 +10,10 @@ from costsearch._search.planners.reliable import ReliablePlanner
 
 
 def planner_for(evidence: Evidence) -> Planner:
-    settings = evidence.settings
-    if settings.flaky:
-        return FlakyPlanner(evidence, FlakyAssessment, settings.flaky.confidence)
-    if settings.metric:
-        return FlakyPlanner(evidence, MetricAssessment, settings.metric.confidence)
+    if evidence.settings.flaky:
+        return FlakyPlanner(evidence, FlakyAssessment)
+    if evidence.settings.metric:
+        return FlakyPlanner(evidence, MetricAssessment)
     if evidence.fails_left is not None:
         return CappedPlanner(evidence)
     return ReliablePlanner(evidence)

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 SPLITTERS_PER_PART = 7
 _LEAST_PRIOR = 1e-3  # as a share of the mean
 
-Number = TypeVar("Number", int, float)
+Summable = TypeVar("Summable", int, float)
 
 
 def never_zero(weights: Sequence[float]) -> "array[float]":
@@ -26,27 +26,27 @@ class Coverage(NamedTuple):
     top_early: int | None  # the last node to have looked early
 
 
-class Ends(NamedTuple):
-    """The first node that may be probed, and the last. But for skips, every outcome lies between them."""
-
-    early: int | None
-    late: int | None
-
-    @property
-    def nodes(self) -> list[int]:
-        return [node for node in self if node is not None]
-
-
 class Partition(ABC):
     """An outcome is the node that is the first late one. Parts are numbered, and `weights` has their priors.
 
     The outcomes that would leave every node on one side are in no part: they count as "no change".
+
+    Attributes:
+        early_end, late_end: The first node that may be probed, and the last.
+        weighed_apart: Stated nodes that no part can make late, though an answer may rest on them.
     """
 
     weights: list[float]
+    early_end: int | None = None
+    late_end: int | None = None
+    weighed_apart: Collection[int] = ()
+
+    @property
+    def ends(self) -> list[int]:
+        return [node for node in (self.early_end, self.late_end) if node is not None]
 
     @abstractmethod
-    def late_totals(self, amounts: Mapping[int, Number]) -> list[Number]:
+    def late_totals(self, amounts: Mapping[int, Summable]) -> list[Summable]:
         """For each part, the sum of `amounts` over the probed nodes that it makes late."""
 
     @abstractmethod
@@ -65,16 +65,9 @@ class Partition(ABC):
     def is_settled(self, part: int) -> bool:
         """Whether it is narrow enough to be the answer."""
 
-    @abstractmethod
-    def ends(self) -> Ends: ...
-
     def other_ends(self, part: int) -> list[int]:
         """The stated early nodes that its answer rests on, and that are not among the `ends`."""
         return []
-
-    def is_other_end(self, node: int) -> bool:
-        """Whether some part may rest on it. No part can make it late, so its verdicts are weighed apart."""
-        return False
 
     def ceiling_past(self, part: int, doublings: int) -> int | None:
         """Among sizes with no end, the node this many doublings past the part. Otherwise None."""
@@ -85,13 +78,11 @@ class Partition(ABC):
         """Its likeliest answers, each with its share of the part."""
 
     @abstractmethod
-    def before(self, part: int, answer: int) -> int | None:
-        """The early node next to one of its leaders."""
+    def predecessors(self, part: int, answer: int) -> Sequence[int]:
+        """The early nodes next to one of its leaders. Only a merge has several."""
 
-    def predecessors(self, part: int, answer: int) -> list[int]:
-        """All the early nodes next to it. Only a merge has several."""
-        early = self.before(part, answer)
-        return [] if early is None else [early]
+    def before(self, part: int, answer: int) -> int | None:
+        return next(iter(self.predecessors(part, answer)), None)
 
     @abstractmethod
     def suspects(self, beliefs: Sequence[float], least: float) -> Sequence[Any]:

@@ -18,13 +18,6 @@ MOST_VERDICTS = 20_000
 SURE_OF_CONTRADICTION = 0.99
 
 
-class Doubt(NamedTuple):
-    """The weight of each hypothesis in choosing the next probe."""
-
-    parts: Sequence[float]
-    no_change: float
-
-
 class Leader(NamedTuple):
     belief: float
     node: int
@@ -36,19 +29,23 @@ class Assessment(ABC):
 
     Attributes:
         beliefs: For each part, the belief that the change is there.
+        doubts, doubt_of_no_change: The weight of each part, and of no change, in choosing the next probe.
         checks: The runs that some nodes need before the beliefs are taken at their word.
     """
 
-    def __init__(
-        self, evidence: Evidence, partition: Partition, confidence: float, beliefs: Sequence[float]
-    ) -> None:
+    beliefs: Sequence[float]
+    doubts: Sequence[float]
+    doubt_of_no_change: float = 0
+
+    def __init__(self, evidence: Evidence, partition: Partition) -> None:
+        assert evidence.settings.noise
         self._evidence = evidence
         self._partition = partition
-        self._confidence = confidence
+        self._confidence = evidence.settings.noise.confidence
         self._hidden: list[int] = []  # the parts that skips keep from being told apart
         self._false_end: int | None = None  # one that was stated to be early, and behaves as a late one
-        self.beliefs = beliefs
         self.checks: dict[int, int] = {}
+        self._weigh()
         self.status = self._decide()
         if self.status == "searching" and len(evidence.verdicts) >= MOST_VERDICTS:
             self.status = "ambiguous"
@@ -57,17 +54,12 @@ class Assessment(ABC):
     def finding(self) -> Finding: ...
 
     @abstractmethod
-    def doubt(self) -> Doubt: ...
+    def outlooks(self, part: int | None) -> tuple[Outlook, Outlook]:
+        """Of an early node and a late one, if the change is in `part`. None stands for no change."""
 
     @abstractmethod
-    def may_probe(self, node: int) -> bool: ...
-
-    @abstractmethod
-    def outlooks(self, part: int) -> tuple[Outlook, Outlook]:
-        """Of an early node and a late one, if the change is in `part`."""
-
-    @abstractmethod
-    def outlook_if_no_change(self) -> Outlook: ...
+    def _weigh(self) -> None:
+        """Sets the beliefs and the doubts."""
 
     @abstractmethod
     def _decide(self) -> Status:
@@ -80,6 +72,9 @@ class Assessment(ABC):
     @abstractmethod
     def _chance_end_is_late(self, end: int, part: int) -> float:
         """For one of the `other_ends` of the part that holds the change, from even odds."""
+
+    def may_probe(self, node: int) -> bool:
+        return not self._evidence.is_blocked(node) and node not in self._partition.weighed_apart
 
     def judge(self, readings: Readings, beside: int | None) -> Reply:
         raise TypeError("only a search with a metric takes readings")

@@ -132,13 +132,13 @@ class Belief:
         clean, faulty = self._beliefs_in_rates(part)
         return sum(map(mul, clean, RATES)), sum(map(mul, faulty, RATES))
 
-    def outlooks(self, part: int) -> tuple[Outlook, Outlook]:
-        """Of a clean node and a faulty one, if the change is in `part`."""
+    def outlooks(self, part: int | None) -> tuple[Outlook, Outlook]:
+        """Of a clean node and a faulty one, if the change is in `part`. None stands for no change."""
+        if part is None:
+            outlook = _OUTLOOKS.given(normalised(self._by_same_rate))
+            return outlook, outlook
         clean, faulty = self._beliefs_in_rates(part)
         return _OUTLOOKS.given(clean), _OUTLOOKS.given(faulty)
-
-    def outlook_if_no_change(self) -> Outlook:
-        return _OUTLOOKS.given(normalised(self._by_same_rate))
 
     def _beliefs_in_rates(self, part: int) -> tuple[list[float], list[float]]:
         clean = _clean_side(self._clean[part])

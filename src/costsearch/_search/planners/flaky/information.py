@@ -6,9 +6,9 @@ several runs.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
-from operator import add, mul, sub
+from operator import mul, sub
 from typing import NamedTuple, TypeAlias
 
 # For each number of runs, the numbers of fails are counted in bins, which start as listed.
@@ -22,19 +22,13 @@ _ROUNDING = 1e-12  # keeps a chance above 0 through the sums and differences bel
 # What runs of a node would give: the chance of each bin, and then the entropy for each of RUNS_AHEAD.
 # It is one flat list because both are averaged over hypotheses in the same way.
 Outlook: TypeAlias = list[float]
+Shares: TypeAlias = tuple[float, ...]  # a probe, as the share of each hypothesis that makes its node late
 
 
 class Hypothesis(NamedTuple):
     belief: float
     if_early: Outlook  # of a node that it makes early
     if_late: Outlook
-
-
-class Lesson(NamedTuple):
-    """What a probe promises."""
-
-    chance_to_fail: float
-    gains: list[float]  # in nats, for each of RUNS_AHEAD
 
 
 class Outlooks:
@@ -52,11 +46,12 @@ class Outlooks:
         return chances + _entropies(chances)
 
 
-def lessons(hypotheses: Sequence[Hypothesis], probes: Sequence[Sequence[float]]) -> Iterator[Lesson]:
-    """A probe is given as the share of each hypothesis that makes it late.
+def lessons(
+    hypotheses: Sequence[Hypothesis], probes: Iterable[Shares]
+) -> dict[Shares, tuple[float, list[float]]]:
+    """For each probe, its chance to fail, and the nats that it gains for each of RUNS_AHEAD.
 
-    Each is worked out from the one before, so it is quickest if they are sorted: in a line, neighbours then
-    differ in a share or two.
+    Each is worked out from the one before, in order: in a line, neighbours then differ in a share or two.
     """
     mean = [_ROUNDING] * len(hypotheses[0].if_early)
     for hypothesis in hypotheses:
@@ -64,18 +59,20 @@ def lessons(hypotheses: Sequence[Hypothesis], probes: Sequence[Sequence[float]])
     late_less_early = [list(map(sub, each.if_late, each.if_early)) for each in hypotheses]
 
     previous: Sequence[float] = [0] * len(hypotheses)
-    for shares in probes:
+    lesson_of = {}
+    for shares in sorted(probes):
         for index, rise in enumerate(map(sub, shares, previous)):
             if rise:
                 mean = _add_scaled(mean, rise * hypotheses[index].belief, late_less_early[index])
         previous = shares
         entropies_now = _entropies(mean[:_BIN_COUNT])
         entropies_if_known = mean[_BIN_COUNT:]
-        yield Lesson(mean[_ONE_FAIL], list(map(sub, entropies_now, entropies_if_known)))
+        lesson_of[shares] = mean[_ONE_FAIL], list(map(sub, entropies_now, entropies_if_known))
+    return lesson_of
 
 
 def _add_scaled(outlook: Outlook, factor: float, other: Outlook) -> Outlook:
-    return list(map(add, outlook, [factor * value for value in other]))
+    return [value + factor * added for value, added in zip(outlook, other, strict=True)]
 
 
 def _chance_of(fails: range, runs: int, rate: float) -> float:

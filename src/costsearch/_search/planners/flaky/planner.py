@@ -3,37 +3,39 @@
 docs/methods/flaky.md has the method.
 """
 
-from bisect import insort
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from functools import cache
 
 from costsearch._search.direction import Reply
 from costsearch._search.events import Probe, Readings, Rerun, Verdict
 from costsearch._search.evidence import Evidence
 from costsearch._search.planners.base import Planner
 from costsearch._search.planners.flaky.assessment import Assessment
-from costsearch._search.planners.flaky.options import Scorer
+from costsearch._search.planners.flaky.options import (
+    LEAST_SHARE_SCORED,
+    LEAST_SHARE_SPLIT,
+    Option,
+    leading_parts,
+    scored,
+)
 from costsearch._search.planners.skips import Terrain
 from costsearch._search.result import Finding, Forecast, PlanKind
+from costsearch._search.spaces.arithmetic import total
 from costsearch._search.spaces.partition import Coverage, Partition
-
-Assess: TypeAlias = Callable[[Evidence, Partition, float], Assessment]
 
 
 class FlakyPlanner(Planner):
-    """`assess` says what the evidence amounts to, at the given `confidence`."""
+    """`assess` says what the evidence amounts to."""
 
     kind: PlanKind = "flaky"
 
-    def __init__(self, evidence: Evidence, assess: Assess, confidence: float) -> None:
+    def __init__(self, evidence: Evidence, assess: Callable[[Evidence, Partition], Assessment]) -> None:
         self._evidence = evidence
         self._assess = assess
-        self._confidence = confidence
-        self._probed = sorted({*+evidence.counts["pass"], *+evidence.counts["fail"]})
-        self._partition = self._new_partition()
         self._known_assessment: Assessment | None = None
         self._terrain = Terrain(evidence)
         self._known_prices: dict[int, Probe] = {}
+        self._divide_outcomes()
 
     def choose(self, count: int, running: Sequence[int]) -> list[int]:
         assessment = self._assessment()
@@ -42,8 +44,7 @@ class FlakyPlanner(Planner):
         if assessment.checks:
             return self._checks_due(running)[:count]
 
-        scorer = Scorer(self._evidence, self._price, self._terrain.chance_testable)
-        options = scorer.options(assessment, self._partition, self._probed)
+        options = self._options(assessment)
         busy = [option for node in running for option in options if option.node == node]
         chosen: list[int] = []
         for _ in range(count):
@@ -60,14 +61,16 @@ class FlakyPlanner(Planner):
         return self._assessment().status == "searching" and not self._evidence.is_blocked(node)
 
     def follow(self, verdict: Verdict) -> None:
-        node = verdict.node
-        if verdict.reply != "skip" and self._evidence.runs(node) == 1:
-            insort(self._probed, node)
-        is_first_of_its_kind = self._evidence.counts[verdict.reply][node] == 1
-        if is_first_of_its_kind:
-            self._partition = self._new_partition()
-        self._forget_prices(node)
         self._known_assessment = None
+        is_first_of_its_kind = self._evidence.counts[verdict.reply][verdict.node] == 1
+        if is_first_of_its_kind:
+            self._divide_outcomes()
+        # A probe builds its node. It may also build the reference, or take the place of another build.
+        flaky = self._evidence.settings.flaky
+        if flaky and flaky.builds_kept is None:
+            self._known_prices.pop(verdict.node, None)
+        else:
+            self._known_prices.clear()
 
     def judge(self, readings: Readings, beside: int | None) -> Reply:
         return self._assessment().judge(readings, beside)
@@ -87,13 +90,32 @@ class FlakyPlanner(Planner):
 
     def _assessment(self) -> Assessment:
         if self._known_assessment is None:
-            self._known_assessment = self._assess(self._evidence, self._partition, self._confidence)
+            self._known_assessment = self._assess(self._evidence, self._partition)
         return self._known_assessment
 
-    def _new_partition(self) -> Partition:
+    def _divide_outcomes(self) -> None:
         evidence = self._evidence
-        coverage = Coverage(tuple(self._probed), evidence.blocked, evidence.top_early)
-        return evidence.space.partition(evidence.bracket, coverage)
+        self._probed = sorted({*evidence.counts["pass"], *evidence.counts["fail"]})
+        coverage = Coverage(self._probed, evidence.blocked, evidence.top_early)
+        self._partition = evidence.space.partition(evidence.bracket, coverage)
+        self._splitters = cache(self._partition.splitters)
+
+    def _options(self, assessment: Assessment) -> list[Option]:
+        nodes = [*self._probed, *self._partition.ends]
+        for part in leading_parts(assessment, LEAST_SHARE_SPLIT):
+            nodes += self._splitters(part)
+
+        # Of the nodes that would tell the same, only the cheapest is worth scoring.
+        parts = leading_parts(assessment, LEAST_SHARE_SCORED)
+        cheapest: dict[tuple[float, ...], Probe] = {}
+        for node in nodes:
+            if assessment.may_probe(node):
+                shares = self._partition.late_shares(node, parts)
+                probe = self._priced(node)
+                if shares not in cheapest or _both_prices(probe) < _both_prices(cheapest[shares]):
+                    cheapest[shares] = probe
+        repeat_price = self._evidence.biller.repeat_price
+        return scored(cheapest, assessment, parts, repeat_price, self._terrain.chance_testable)
 
     def _checks_due(self, running: Sequence[int]) -> list[int]:
         started = set(running)
@@ -110,17 +132,11 @@ class FlakyPlanner(Planner):
         biller = self._evidence.biller
         return node in started and biller.repeat_price is not None and not biller.is_built(node)
 
-    def _forget_prices(self, probed: int) -> None:
-        """A probe builds its node. It may also build the reference, or take the place of another build."""
-        settings = self._evidence.settings
-        if settings.flaky and settings.flaky.builds_kept is None:
-            self._known_prices.pop(probed, None)
-        else:
-            self._known_prices.clear()
-
-    def _price(self, node: int) -> Probe | None:
-        if self._evidence.is_blocked(node):
-            return None
+    def _priced(self, node: int) -> Probe:
         if node not in self._known_prices:
             self._known_prices[node] = self._evidence.probe(node)
         return self._known_prices[node]
+
+
+def _both_prices(probe: Probe) -> float:
+    return total([probe.pass_price, probe.fail_price])

@@ -1,15 +1,11 @@
 """When a search with a flaky test has its answer, and which."""
 
-from collections import Counter
-
-from costsearch._search.evidence import Evidence
-from costsearch._search.planners.flaky.assessment import SURE_OF_CONTRADICTION, Assessment, Doubt
+from costsearch._search.planners.flaky.assessment import SURE_OF_CONTRADICTION, Assessment
 from costsearch._search.planners.flaky.belief import Belief, log_likelihood_of_change, shares_from_logs
 from costsearch._search.planners.flaky.guards import LOOKED_FOR, STARK, rules_out, shows_change
 from costsearch._search.planners.flaky.information import Outlook
 from costsearch._search.planners.flaky.rates import Tally
 from costsearch._search.result import Finding, Status
-from costsearch._search.spaces.partition import Partition
 
 # Before "no change" is believed. It lets a change the wrong way round show itself.
 _RUNS_AT_EACH_END = 8
@@ -26,9 +22,13 @@ _RUNS_TO_GIVE_UP = 750  # whatever it believes
 
 
 class FlakyAssessment(Assessment):
-    def __init__(self, evidence: Evidence, partition: Partition, confidence: float) -> None:
-        fails = _without_other_ends(evidence.counts["fail"], partition)
-        runs = fails + _without_other_ends(evidence.counts["pass"], partition)
+    def _weigh(self) -> None:
+        evidence = self._evidence
+        partition = self._partition
+        fails = evidence.counts["fail"].copy()
+        runs = fails + evidence.counts["pass"]
+        for node in runs.keys() & partition.weighed_apart:
+            del fails[node], runs[node]
         self._total = Tally(fails.total(), runs.total())
         # For each part, the verdicts that fall on each side if the change is there.
         self._late = list(map(Tally, partition.late_totals(fails), partition.late_totals(runs)))
@@ -36,25 +36,20 @@ class FlakyAssessment(Assessment):
         self._clean, self._faulty = evidence.direction.by_reply(early, self._late)
 
         self._belief = Belief(partition.weights, self._faulty, self._total)
-        self._doubt = Doubt(self._belief.parts, self._belief.no_change)
+        self.beliefs = self._belief.parts
+        self.doubts = self._belief.parts
+        self.doubt_of_no_change = self._belief.no_change
         self._ceiling = evidence.space.size
-        super().__init__(evidence, partition, confidence, self._belief.parts)
-
-    def doubt(self) -> Doubt:
-        return self._doubt
 
     def may_probe(self, node: int) -> bool:
-        return node <= self._ceiling and not self._partition.is_other_end(node)
+        return node <= self._ceiling and super().may_probe(node)
 
-    def outlooks(self, part: int) -> tuple[Outlook, Outlook]:
+    def outlooks(self, part: int | None) -> tuple[Outlook, Outlook]:
         return self._evidence.direction.by_side(*self._belief.outlooks(part))
-
-    def outlook_if_no_change(self) -> Outlook:
-        return self._belief.outlook_if_no_change()
 
     def finding(self) -> Finding:
         evidence = self._evidence
-        tested = [*+evidence.counts["pass"], *+evidence.counts["fail"]]
+        tested = [*evidence.counts["pass"], *evidence.counts["fail"]]
         if self.status == "contradicted":
             node = evidence.overturned if self._false_end is None else self._false_end
             conflict = (min(tested), max(tested)) if node is None else (node, node)
@@ -81,8 +76,10 @@ class FlakyAssessment(Assessment):
         elif (part := self._sure_part()) is not None:
             status = self._confirm_change(part)
         else:
-            self._require(self._evidence.space.first_probes, 1)
-            self._require(self._scouts(), 1)
+            evidence = self._evidence
+            self._require(evidence.space.first_probes, 1)
+            if (scout := evidence.space.scout(evidence.bracket, evidence.blocked)) is not None:
+                self._require([scout], 1)
             status = "searching"
         if self._should_give_up(status):
             return "contradicted"
@@ -104,15 +101,10 @@ class FlakyAssessment(Assessment):
             return 1 - _SHARE_OF_RISK_IF_CLEAN_FAILS * (1 - self._confidence)
         return self._confidence
 
-    def _scouts(self) -> list[int]:
-        evidence = self._evidence
-        scout = evidence.space.scout(evidence.bracket, evidence.blocked)
-        return [] if scout is None else [scout]
-
     def _confirm_change(self, part: int) -> Status:
         if shows_change(self._belief.log_likelihood_of_change, self._total, 1 - self._confidence):
             return self._status_of_change(part)
-        self._doubt = Doubt(self._doubt.parts, no_change=1)  # as much as all the parts together
+        self.doubt_of_no_change = 1  # as much as all the parts together
         return "searching"
 
     def _confirm_no_change(self, invisible: set[int]) -> Status:
@@ -125,7 +117,7 @@ class FlakyAssessment(Assessment):
             self._insist_on(standing)
             return "searching"
 
-        self._require(self._partition.ends().nodes, _RUNS_AT_EACH_END)
+        self._require(self._partition.ends, _RUNS_AT_EACH_END)
         if self.checks:
             return "searching"
         reversal = Belief(self._partition.weights, faulty=self._clean, total=self._total)
@@ -161,15 +153,14 @@ class FlakyAssessment(Assessment):
 
     def _insist_on(self, parts: list[int]) -> None:
         """Gives these parts as much weight in the next choice as all the hypotheses had together."""
-        weights = list(self._doubt.parts)
+        weights = list(self.doubts)
         for part in parts:
             weights[part] += 1 / len(parts)
-        self._doubt = self._doubt._replace(parts=weights)
+        self.doubts = weights
 
     def _one_sided(self, is_late: bool) -> list[int]:
         """The parts that put every testable node on this side, and so look just like no change."""
-        ends = self._partition.ends()
-        furthest = ends.early if is_late else ends.late
+        furthest = self._partition.early_end if is_late else self._partition.late_end
         late_runs = self._total.runs if is_late else 0
         late_share = 1 if is_late else 0
         parts = [part for part, late in enumerate(self._late) if late.runs == late_runs]
@@ -197,7 +188,3 @@ class FlakyAssessment(Assessment):
             logs.append(log_likelihood_of_change(clean, faulty))
         _, chance_late = shares_from_logs(logs)
         return chance_late
-
-
-def _without_other_ends(counts: Counter[int], partition: Partition) -> Counter[int]:
-    return Counter({node: count for node, count in counts.items() if not partition.is_other_end(node)})

@@ -5,7 +5,7 @@ was drawn by lot. Then no way of betting on the signs multiplies a stake k times
 """
 
 import statistics
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 Comparison: TypeAlias = Literal["undecided", "differ", "alike"]
@@ -20,7 +20,8 @@ _PAIRS_PER_DOUBLING_OF_GOAL = 8
 _USUAL_GOAL = 40
 
 
-def compare_ends(log_ratios: Sequence[float], confidence: float) -> Comparison:
+@lru_cache(1)  # it is asked again after every pair
+def compare_ends(log_ratios: tuple[float, ...], confidence: float) -> Comparison:
     """The first decision stands, whatever comes after it."""
     goal = 1 / ((1 - confidence) * _SHARE_OF_RISK)
     most_pairs = _MOST_PAIRS + _PAIRS_PER_DOUBLING_OF_GOAL * int(goal // _USUAL_GOAL // 2).bit_length()

@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from costsearch._search.events import Rerun, Verdict
@@ -59,7 +60,7 @@ class Levels:
 
     def of(self, nodes: Iterable[int | None]) -> Level:
         read = [node for node in nodes if node in self.log_ratios]
-        return level_of([log_ratio for node in read for log_ratio in self.log_ratios[node]])
+        return level_of(tuple(log_ratio for node in read for log_ratio in self.log_ratios[node]))
 
     def near(self, node: int, among: Iterable[int]) -> Level:
         nearest_first = sorted(among, key=lambda other: abs(other - node))
@@ -68,7 +69,7 @@ class Levels:
         if self.spread:
             enough = _SHARE_OF_PRECISION * self.end.value
             wanted = max(PAIRS_TO_OUTVOTE_SPIKES, math.ceil((self.spread / enough) ** 2))
-        return level_of(log_ratios[:wanted])
+        return level_of(tuple(log_ratios[:wanted]))
 
     def are_apart(self, first: Level, second: Level, always_enough: float = math.inf) -> bool:
         error = math.hypot(*(level.error(self.spread) for level in (first, second) if level.pairs))
@@ -80,7 +81,8 @@ def clipped(value: float, limit: float) -> float:
     return max(-limit, min(value, limit))
 
 
-def level_of(log_ratios: Sequence[float]) -> Level:
+@lru_cache(256)  # a pair changes the level of one node, and the others are met again
+def level_of(log_ratios: tuple[float, ...]) -> Level:
     """The median, moved by the mean of the clipped errors about it."""
     if not log_ratios:
         return REFERENCE_LEVEL
@@ -96,7 +98,7 @@ def _errors_of(groups: Sequence[Sequence[float]]) -> list[float]:
         if len(group) == 2:
             errors.append((group[0] - group[1]) / math.sqrt(2))
         elif len(group) > 1:
-            level = level_of(group).value
+            level = level_of(tuple(group)).value
             stretch = math.sqrt(len(group) / (len(group) - 1))  # a level is nearer to its own group
             errors += [(log_ratio - level) * stretch for log_ratio in group]
     return errors

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 
 from costsearch._search.direction import Reply
 from costsearch._search.events import Readings, Rerun
-from costsearch._search.evidence import Evidence
-from costsearch._search.planners.flaky.assessment import Assessment, Doubt
+from costsearch._search.planners.flaky.assessment import Assessment
 from costsearch._search.planners.flaky.belief import log_or_minus_infinity, normalised, shares_from_logs
 from costsearch._search.planners.flaky.information import Outlook, Outlooks
 from costsearch._search.planners.metric.ends import Comparison, compare_ends
-from costsearch._search.planners.metric.last_test import Bet, bets_so_far
+from costsearch._search.planners.metric.last_test import bets_so_far
 from costsearch._search.planners.metric.levels import (
     ERRORS_APART,
     PAIRS_TO_OUTVOTE_SPIKES,
@@ -21,7 +21,6 @@ from costsearch._search.planners.metric.levels import (
 )
 from costsearch._search.planners.metric.line import Line, line_of_best_step, line_through_widest_gap
 from costsearch._search.result import Finding, Status
-from costsearch._search.spaces.partition import Partition
 
 # If this many pairs are the same to the last digit, the number is taken never to vary.
 _PAIRS_TO_SEEM_EXACT = 5
@@ -42,25 +41,26 @@ _MOST_PAIRS = 2000  # a change that so many cannot place is too small
 
 
 class MetricAssessment(Assessment):
-    def __init__(self, evidence: Evidence, partition: Partition, confidence: float) -> None:
-        self._partition = partition
-        self._late_end = partition.ends().late
-        self._early_ends = set(evidence.bracket.vouchers) - {self._late_end}
-        self._levels = Levels(evidence.verdicts, self._late_end)
-        self._comparison = self._compare_ends(evidence, confidence)
+    def _weigh(self) -> None:
+        self._late_end = self._partition.late_end
+        self._levels = Levels(self._evidence.verdicts, self._late_end)
+        # A stated early end is left out of the steps that are fitted, since it may prove to be late.
+        early_ends = set(self._evidence.bracket.vouchers) - {self._late_end}
+        self._nodes_read = [node for node in self._levels.log_ratios if node not in early_ends]
+        self._comparison = self._compare_ends()
 
-        self._line: Line | None = None
-        self._bets: dict[Rerun, Bet] = {}
-        beliefs = normalised(partition.weights)
-        if self._comparison == "differ" and beliefs:
-            self._bets = bets_so_far(self._levels, confidence)
+        self._has_line = self._comparison == "differ" and bool(self._partition.weights)
+        self.beliefs = normalised(self._partition.weights)
+        if self._has_line:
+            self._bets = bets_so_far(self._levels, self._confidence)
+            self._losses = sum(bet.losses for bet in self._bets.values())
             self._line = self._place_line()
-            beliefs = self._beliefs_under(self._line)
-        super().__init__(evidence, partition, confidence, beliefs)
+            self.beliefs = self._beliefs_under(self._line)
+        self.doubts = self.beliefs
 
     def judge(self, readings: Readings, beside: int | None) -> Reply:
         log_ratio = readings.log_ratio + self._levels.of([beside]).value
-        return "fail" if self._line and self._line.is_late(log_ratio) else "pass"
+        return "fail" if self._has_line and self._line.is_late(log_ratio) else "pass"
 
     def reruns(self) -> list[Rerun]:
         if self.status != "found":
@@ -69,22 +69,15 @@ class MetricAssessment(Assessment):
         pairs = [Rerun(late, early) for early in self._partition.predecessors(part, late)]
         return [pair for pair in pairs if pair not in self._bets or not self._bets[pair].is_won]
 
-    def doubt(self) -> Doubt:
-        return Doubt(self.beliefs, no_change=0)
-
     def may_probe(self, node: int) -> bool:
-        return node != self._evidence.reference and not self._partition.is_other_end(node)
+        return node != self._evidence.reference and super().may_probe(node)
 
-    def outlooks(self, part: int) -> tuple[Outlook, Outlook]:
-        error_rate = self._known_line.error_rate
-        return _outlook(error_rate), _outlook(1 - error_rate)
-
-    def outlook_if_no_change(self) -> Outlook:
-        return _outlook(self._known_line.error_rate)
+    def outlooks(self, part: int | None) -> tuple[Outlook, Outlook]:
+        return _outlooks(self._line.error_rate)
 
     def finding(self) -> Finding:
         evidence = self._evidence
-        if self._comparison == "undecided" or (self._comparison == "differ" and self._line is None):
+        if self._comparison != "alike" and not self._has_line:
             return Finding(self.status, suspects=evidence.space.suspects(evidence.bracket))
         ends_ratio = math.exp(self._levels.end.value)
         if self._comparison == "alike":
@@ -101,34 +94,24 @@ class MetricAssessment(Assessment):
         last_test = self._levels.steps.get(Rerun(leader.node, finding.early))
         return finding._replace(
             stated=[node for node in finding.stated if node != evidence.reference],
-            ratio=math.exp(level_of(last_test).value if last_test else after.value - before.value),
+            ratio=math.exp(level_of(tuple(last_test)).value if last_test else after.value - before.value),
             ends_ratio=ends_ratio,
             unexplained=self._unexplained(finding, before, after) if self.status == "found" else (),
         )
-
-    @property
-    def _known_line(self) -> Line:
-        assert self._line is not None
-        return self._line
-
-    @property
-    def _losses(self) -> int:
-        return sum(bet.losses for bet in self._bets.values())
 
     def _place_line(self) -> Line:
         if self._losses >= _LOSSES_TO_LOOK_ELSEWHERE:
             lost = [self._levels.of(pair) for pair, bet in self._bets.items() if bet.losses]
             return line_through_widest_gap(self._levels, lost)
-        nodes = [node for node in self._levels.log_ratios if node not in self._early_ends]
-        return line_of_best_step(self._levels, nodes, self._partition)
+        return line_of_best_step(self._levels, self._nodes_read, self._partition)
 
-    def _compare_ends(self, evidence: Evidence, confidence: float) -> Comparison:
-        verdicts = [verdict for verdict in evidence.verdicts if verdict.beside is None]
+    def _compare_ends(self) -> Comparison:
+        verdicts = [verdict for verdict in self._evidence.verdicts if verdict.beside is None]
         pairs = [verdict.readings for verdict in verdicts if verdict.node == self._late_end]
-        log_ratios = [pair.log_ratio for pair in pairs if pair]
+        log_ratios = tuple(pair.log_ratio for pair in pairs if pair)
         if len(pairs) >= _PAIRS_TO_SEEM_EXACT and len(set(pairs)) == 1 and log_ratios:
             return "differ" if log_ratios[0] else "alike"
-        comparison = compare_ends(log_ratios, confidence)
+        comparison = compare_ends(log_ratios, self._confidence)
         if comparison == "differ" and self._has_faded():
             return "alike"
         return comparison
@@ -148,7 +131,7 @@ class MetricAssessment(Assessment):
             return "searching"
         if self._comparison == "alike":
             return "all_pass"
-        if self._line is None or len(self._evidence.verdicts) >= _MOST_PAIRS:
+        if not self._has_line or len(self._evidence.verdicts) >= _MOST_PAIRS:
             return "ambiguous"
         return self._decide_where(self._late_end)
 
@@ -191,13 +174,13 @@ class MetricAssessment(Assessment):
         """With the reference, so those of a last test do not count."""
         for node in filter(self.may_probe, nodes):
             missing = pairs - self._levels.of([node]).pairs
-            if missing > 0 and self._levels.spread and not self._evidence.is_blocked(node):
+            if missing > 0 and self._levels.spread:
                 self.checks[node] = missing
 
     def _other_ends(self, part: int) -> list[int]:
         ends = self._partition.other_ends(part)
         [(late, _)] = self._partition.leaders(part, 1)
-        early_end = self._partition.ends().early
+        early_end = self._partition.early_end
         if early_end is not None and early_end == self._partition.before(part, late):
             ends = [*ends, early_end]
         return [end for end in ends if end != self._evidence.reference]
@@ -205,10 +188,10 @@ class MetricAssessment(Assessment):
     def _has_looked(self, node: int, is_late: bool) -> bool:
         if node == self._evidence.reference:
             return True
-        return is_late in map(self._known_line.is_late, self._levels.log_ratios.get(node, ()))
+        return is_late in map(self._line.is_late, self._levels.log_ratios.get(node, ()))
 
     def _chance_end_is_late(self, end: int, part: int) -> float:
-        said = sum(map(self._known_line.says, self._levels.log_ratios.get(end, ())))
+        said = sum(map(self._line.says, self._levels.log_ratios.get(end, ())))
         _, chance_late = shares_from_logs([0, said])
         return chance_late
 
@@ -225,9 +208,7 @@ class MetricAssessment(Assessment):
         return shares_from_logs(logs)
 
     def _nodes_on_side(self, part: int, is_late: bool) -> list[int]:
-        """Of those that have been read. A stated early end is left out, since it may prove to be late."""
-        nodes = [node for node in self._levels.log_ratios if node not in self._early_ends]
-        return [node for node in nodes if self._partition.late_shares(node, [part]) == (is_late,)]
+        return [node for node in self._nodes_read if self._partition.late_shares(node, [part]) == (is_late,)]
 
     def _unexplained(self, finding: Finding, before: Level, after: Level) -> list[tuple[int, int]]:
         ranges = []
@@ -256,5 +237,6 @@ class MetricAssessment(Assessment):
         return Finding(self.status, early, late, suspects=suspects, ratio=ratio, is_gradual=is_gradual)
 
 
-def _outlook(fail_rate: float) -> Outlook:
-    return Outlooks([fail_rate]).given([1])
+@lru_cache(1)  # they are the same for every part
+def _outlooks(error_rate: float) -> tuple[Outlook, Outlook]:
+    return Outlooks([error_rate]).given([1]), Outlooks([1 - error_rate]).given([1])

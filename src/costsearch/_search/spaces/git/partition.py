@@ -7,7 +7,7 @@ from typing import Any
 
 from costsearch._search.spaces.base import Space
 from costsearch._search.spaces.git.bracket import Ancestry
-from costsearch._search.spaces.partition import SPLITTERS_PER_PART, Coverage, Ends, Number, Partition
+from costsearch._search.spaces.partition import SPLITTERS_PER_PART, Coverage, Partition, Summable
 from costsearch._search.spaces.stage import Ladder, ListedWeights, Stage
 
 
@@ -31,10 +31,14 @@ class CommitPartition(Partition):
         self._part_of = {node: part for part, nodes in enumerate(self._members) for node in nodes}
         self.weights = [sum(map(priors.__getitem__, nodes)) for nodes in self._members]
 
-        self._splitters: dict[int, list[int]] = {}
         self._ancestors: dict[int, dict[int, float]] = {}  # for each splitter, their weight in each part
 
-    def late_totals(self, amounts: Mapping[int, Number]) -> list[Number]:
+        *early_ends, late_end = stated.vouchers
+        self.early_end = max((node for node in early_ends if node not in self._blocked), default=None)
+        self.late_end = None if late_end in self._blocked else late_end
+        self.weighed_apart = stated.imported | {*stated.vouchers}.difference(self.ends)
+
+    def late_totals(self, amounts: Mapping[int, Summable]) -> list[Summable]:
         by_bit = [(bit, amounts.get(node, 0)) for node, bit in self._bits.items()]
         return [sum(amount for bit, amount in by_bit if mask & bit) for mask in self._masks]
 
@@ -48,9 +52,23 @@ class CommitPartition(Partition):
         return (0,) * len(parts)
 
     def splitters(self, part: int) -> list[int]:
-        if part not in self._splitters:
-            self._splitters[part] = self._sample(part)
-        return self._splitters[part]
+        """Picks splitters from the chain below the latest one, and counts the ancestors of each."""
+        tip = self._latest_splitter(part)
+        if tip is None:
+            return []
+        chain = [node for node in self._stated.chain(tip) if self._part_of[node] == part]
+        brought_in = list(map(self._weight_by_part, self._stated.brought_in(chain)))
+        weights = ListedWeights([by_part.get(part, 0) for by_part in brought_in])
+        stage = Stage(Ladder.of(chain), weights, self._space.prices)
+        places = stage.sample(range(len(chain)), SPLITTERS_PER_PART, stage.places_of(self._blocked))
+
+        ancestors: dict[int, float] = defaultdict(float)
+        for place in range(places[-1] + 1):
+            for other_part, weight in brought_in[place].items():
+                ancestors[other_part] += weight
+            if place in places:
+                self._ancestors[chain[place]] = dict(ancestors)
+        return [chain[place] for place in places]
 
     def can_split(self, part: int) -> bool:
         return self._latest_splitter(part) is not None
@@ -58,35 +76,18 @@ class CommitPartition(Partition):
     def is_settled(self, part: int) -> bool:
         return len(self._members[part]) == 1
 
-    def ends(self) -> Ends:
-        *early_ends, late_end = self._stated.vouchers
-        testable = [node for node in early_ends if node not in self._blocked]
-        return Ends(
-            early=testable[-1] if testable else None,
-            late=None if late_end in self._blocked else late_end,
-        )
-
     def other_ends(self, part: int) -> list[int]:
         [answer] = self._members[part]
         cleared_parents = set(self._parents[answer]) - self._stated.suspects
         vouchers = {self._stated.cleared_by[parent] for parent in cleared_parents}
-        return sorted(vouchers - {self.ends().early, *self._blocked})
-
-    def is_other_end(self, node: int) -> bool:
-        if node in self._stated.imported:
-            return True
-        return node in self._stated.vouchers and node not in self.ends().nodes
+        return sorted(vouchers - {self.early_end, *self._blocked})
 
     def leaders(self, part: int, count: int) -> list[tuple[int, float]]:
         heaviest = heapq.nlargest(count, self._members[part], key=self._priors.__getitem__)
         return [(node, self._priors[node] / self.weights[part]) for node in heaviest]
 
-    def before(self, part: int, answer: int) -> int | None:
-        parents = self._parents[answer]
-        return parents[0] if parents else None
-
-    def predecessors(self, part: int, answer: int) -> list[int]:
-        return list(self._parents[answer])
+    def predecessors(self, part: int, answer: int) -> Sequence[int]:
+        return self._parents[answer]
 
     def suspects(self, beliefs: Sequence[float], least: float) -> Sequence[Any]:
         belief_in = {}
@@ -126,25 +127,6 @@ class CommitPartition(Partition):
             if not with_children.issuperset(others):
                 return last
         return next((node for node in reversed(others) if node not in self._closed), None)
-
-    def _sample(self, part: int) -> list[int]:
-        """Picks splitters from the chain below the latest one, and counts the ancestors of each."""
-        tip = self._latest_splitter(part)
-        if tip is None:
-            return []
-        chain = [node for node in self._stated.chain(tip) if self._part_of[node] == part]
-        brought_in = list(map(self._weight_by_part, self._stated.brought_in(chain)))
-        weights = ListedWeights([by_part.get(part, 0) for by_part in brought_in])
-        stage = Stage(Ladder.of(chain), weights, self._space.prices)
-        places = stage.sample(range(len(chain)), SPLITTERS_PER_PART, stage.places_of(self._blocked))
-
-        ancestors: dict[int, float] = defaultdict(float)
-        for place in range(places[-1] + 1):
-            for other_part, weight in brought_in[place].items():
-                ancestors[other_part] += weight
-            if place in places:
-                self._ancestors[chain[place]] = dict(ancestors)
-        return [chain[place] for place in places]
 
     def _weight_by_part(self, nodes: Sequence[int]) -> dict[int, float]:
         by_part: dict[int, float] = defaultdict(float)

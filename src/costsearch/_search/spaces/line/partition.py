@@ -7,7 +7,7 @@ from typing import Any
 
 from costsearch._search.spaces.base import Space
 from costsearch._search.spaces.line.base import Bounds
-from costsearch._search.spaces.partition import SPLITTERS_PER_PART, Coverage, Ends, Number, Partition
+from costsearch._search.spaces.partition import SPLITTERS_PER_PART, Coverage, Partition, Summable
 from costsearch._search.spaces.stage import EvenWeights, Weights, open_runs
 
 # Up to this many outcomes of uneven weight, the shortest run of suspects is found exactly.
@@ -23,13 +23,15 @@ class LinePartition(Partition):
         self._stated = stated
         self._probed = coverage.probed
         self._blocked = coverage.blocked
-        self._splitters: dict[int, list[int]] = {}
 
         first_outcome = max(1, stated.lo)
         last_outcome = min(stated.hi, space.size - 1)
         ceiling = space.ceiling(stated, coverage.blocked, coverage.top_early)
         # The nodes that may be probed now. There is at least one, even in a line with no outcomes.
         self._allowed = range(first_outcome - 1, max(first_outcome, min(ceiling, last_outcome) + 1))
+        if runs := open_runs(self._allowed, self._blocked):
+            self.early_end = runs[0][0]
+            self.late_end = runs[-1][-1]
 
         self._cuts = []
         if first_outcome <= last_outcome:
@@ -37,7 +39,7 @@ class LinePartition(Partition):
             self._cuts = [first_outcome, *inner_cuts, last_outcome + 1]
         self.weights = [weights.total(start, stop) for start, stop in pairwise(self._cuts)]
 
-    def late_totals(self, amounts: Mapping[int, Number]) -> list[Number]:
+    def late_totals(self, amounts: Mapping[int, Summable]) -> list[Summable]:
         below = list(accumulate((amounts.get(node, 0) for node in self._probed), initial=0))
         return [below[-1] - below[bisect_left(self._probed, start)] for start in self._cuts[:-1]]
 
@@ -52,9 +54,11 @@ class LinePartition(Partition):
         return tuple(shares)
 
     def splitters(self, part: int) -> list[int]:
-        if part not in self._splitters:
-            self._splitters[part] = self._sample(part)
-        return self._splitters[part]
+        if not self._has_open_node(part):
+            return []
+        stage = next(self._space.stages(self._reachable(part), self._blocked))
+        places = stage.sample(range(stage.nodes.size), SPLITTERS_PER_PART, stage.places_of(self._blocked))
+        return [stage.nodes[place] for place in places]
 
     def can_split(self, part: int) -> bool:
         is_out_of_reach = self._bounds(part).hi > self._allowed.stop
@@ -63,12 +67,6 @@ class LinePartition(Partition):
 
     def is_settled(self, part: int) -> bool:
         return self._space.conclusion(self._bounds(part)) is not None
-
-    def ends(self) -> Ends:
-        runs = open_runs(self._allowed, self._blocked)
-        if not runs:
-            return Ends(None, None)
-        return Ends(early=runs[0][0], late=runs[-1][-1])
 
     def ceiling_past(self, part: int, doublings: int) -> int | None:
         node = self._bounds(part).hi
@@ -86,10 +84,8 @@ class LinePartition(Partition):
         heaviest = weights.heaviest(start, stop, count)
         return [(node, weights.total(node, node + 1) / self.weights[part]) for node in heaviest]
 
-    def before(self, part: int, answer: int) -> int | None:
-        if self.is_settled(part):
-            return self._cuts[part] - 1
-        return answer - 1
+    def predecessors(self, part: int, answer: int) -> list[int]:
+        return [self._cuts[part] - 1 if self.is_settled(part) else answer - 1]
 
     def suspects(self, beliefs: Sequence[float], least: float) -> Sequence[Any]:
         for part, belief in enumerate(beliefs):
@@ -135,13 +131,6 @@ class LinePartition(Partition):
                 yield cut, max(cut, outcome_reaching(mass + least))
             if mass > least:
                 yield min(cut - 1, outcome_reaching(mass - least)), cut - 1
-
-    def _sample(self, part: int) -> list[int]:
-        if not self._has_open_node(part):
-            return []
-        stage = next(self._space.stages(self._reachable(part), self._blocked))
-        places = stage.sample(range(stage.nodes.size), SPLITTERS_PER_PART, stage.places_of(self._blocked))
-        return [stage.nodes[place] for place in places]
 
     def _has_open_node(self, part: int) -> bool:
         bounds = self._reachable(part)

@@ -187,6 +187,12 @@ def test_sizes(sizes):
         largest = max(largest, step.guess * (step.reply == "pass"))
 
 
+def test_the_fails_past_a_change_do_not_hold_an_open_end_far_below_it():
+    """Counted together with the passes before it, they look like a stark change at a much smaller size."""
+    result = cs.Search(cs.Sizes(1), flaky=SURE, budget=150).run(failing(0.02, 0.8, (5000).__lt__))
+    assert (result.status, result.first_fail) == ("found", 5001)
+
+
 def test_an_open_end_is_followed_all_the_way():
     assert cs.Search(cs.Sizes(1, precision=1), flaky=SURE).run((10**15).__ge__).last_pass > 10**15 / 2
     result = cs.Search(cs.Sizes(10**15), flaky=cs.Flaky()).run(lambda _: True)

@@ -28,12 +28,15 @@ def shows_change(log_likelihood_of_change: float, total: Tally, risk: float) -> 
     return log_likelihood_of_change - total.log_likelihood(total.rate) >= -math.log(risk)
 
 
-def rules_out(changes: Changes, faulty: Tally, total: Tally, risk: float) -> bool:
-    """Whether a single rate explains the verdicts 1/risk times as well as the best of these changes does."""
+def rules_out(changes: Changes, faulty: Tally, total: Tally, risk: float, rival: float = -math.inf) -> bool:
+    """Whether a single rate explains the verdicts 1/risk times as well as the best of these changes does.
+
+    `rival` is the log likelihood of another explanation, which will do as well as a single rate.
+    """
     clean = total.minus(faulty)
     clean_rate, faulty_rate = _best_rates(changes, clean, faulty)
     of_change = clean.log_likelihood(clean_rate) + faulty.log_likelihood(faulty_rate)
-    return total.log_likelihood(total.rate) - of_change >= -math.log(risk)
+    return max(total.log_likelihood(total.rate), rival) - of_change >= -math.log(risk)
 
 
 def _best_rates(changes: Changes, clean: Tally, faulty: Tally) -> tuple[float, float]:

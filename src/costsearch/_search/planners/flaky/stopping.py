@@ -147,7 +147,7 @@ class FlakyAssessment(Assessment):
         total = self._total if late_fails else self._total.reversed()
         for part, tally in enumerate(self._late):
             late = tally if late_fails else tally.reversed()
-            if not rules_out(STARK, late, total, _RISK_OF_OVERSHOOT):
+            if not rules_out(STARK, late, total, _RISK_OF_OVERSHOOT, self._belief.log_likelihood_of_change):
                 return part
         return None
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Generic, TypeVar, cast
 
 from costsearch._core.inputs import counted, show
+from costsearch._core.scale import Scale
 
 Label = TypeVar("Label")
 
@@ -16,7 +17,6 @@ _LEADING_ID = re.compile(rf"[0-9a-f]{{{_MIN_DIGITS},64}}(?!\S)", re.I)
 # `git describe` puts a "g" before the id.
 _ID_IN_NAME = re.compile(rf"(?<![0-9a-z])g?([0-9a-f]{{{_USUAL_DIGITS},64}})(?![0-9a-z])", re.I)
 _UNFINISHED = (".part", ".tmp", ".lock", ".log")
-_INTEGER = re.compile(r"[+-]?[0-9]{1,4000}")
 _PAST_EVERY_DIGIT = "g"
 
 
@@ -28,8 +28,9 @@ class Finder(Generic[Label]):
 
     noun = "candidate"
 
-    def __init__(self, candidates: Sequence[Label]) -> None:
+    def __init__(self, candidates: Sequence[Label], scale: Scale | None = None) -> None:
         self.candidates = candidates
+        self._scale = scale or Scale()
 
     def find(self, text: str) -> Label | None:
         """The candidate that `text` names, or None. Raises ValueError if it names several."""
@@ -68,9 +69,8 @@ class Finder(Generic[Label]):
         """The candidates that `text` could name."""
         bare = text.strip()
         if isinstance(self.candidates, range):
-            if _INTEGER.fullmatch(bare) and int(bare) in self.candidates:
-                return [cast(Label, int(bare))]
-            return []
+            number = self._scale.candidate(bare)
+            return [] if number is None or number not in self.candidates else [cast(Label, number)]
         for label in (text, bare):
             if label in self._by_label:
                 return [self._by_label[label]]

@@ -15,14 +15,14 @@ comes before the change that is looked for, and otherwise *late*. `Direction` sa
 """
 
 from costsearch._core.log import log
+from costsearch._core.scale import Scale
 from costsearch._search.by_hand import VERDICTS, Terms, follow, record
 from costsearch._search.events import Event, Outcome
 from costsearch._search.hindsight import binary_search_prices
 from costsearch._search.noise import Flaky, Metric
 from costsearch._search.result import SKIP, Figures, Forecast, Result, Skip
 from costsearch._search.search import Search, evidence_of, is_finished, refresh_prices
-from costsearch._search.spaces.git.commits import Commits, names_of, touching_of, with_priors
-from costsearch._search.spaces.line.numbers import Scale
+from costsearch._search.spaces.git.commits import Commits, names_of, touching_of, with_options
 from costsearch._search.spaces.line.sizes import Sizes
 from costsearch._search.spaces.searchable import Searchable, space_of
 from costsearch._search.workers import Interrupted, NoVerdict
@@ -56,5 +56,5 @@ __all__ = [
     "refresh_prices",
     "space_of",
     "touching_of",
-    "with_priors",
+    "with_options",
 ]

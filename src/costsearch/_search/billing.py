@@ -7,7 +7,6 @@ from costsearch._search.events import Probe, Verdict
 from costsearch._search.settings import Settings
 from costsearch._search.spaces.arithmetic import total
 from costsearch._search.spaces.base import Space
-from costsearch._search.spaces.stage import Ladder
 from costsearch._search.times import Times
 
 
@@ -75,5 +74,4 @@ class Biller:
     def _one_run(self, node: int, is_built: bool) -> Probe:
         if is_built and self._repeat_cost is not None:
             return Probe(node, self._repeat_cost, self._repeat_cost)
-        passing, failing = self._space.pass_and_fail_prices(Ladder.of([node]))
-        return Probe(node, passing[0], failing[0])
+        return Probe(node, *self._space.prices_of(node))

@@ -9,10 +9,10 @@ from typing import Any, TypeVar, get_args
 from costsearch._core.cheap import Cheap
 from costsearch._core.errors import MOST_EXPLICIT, Argument, check_explicit, worded
 from costsearch._core.inputs import read_choice, read_count, read_flag, read_number, show
+from costsearch._core.scale import Scale
 from costsearch._core.types import ObjectiveName
 from costsearch._search.direction import DIRECTIONS, Direction, Find
 from costsearch._search.noise import Flaky, Metric, Noise
-from costsearch._search.spaces.line.numbers import Scale
 from costsearch._search.spaces.prices import missing_function
 from costsearch._search.spaces.searchable import Searchable, load_searchable, read_searchable, space_of
 from costsearch._search.times import Times

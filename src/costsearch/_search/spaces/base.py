@@ -8,8 +8,8 @@ from costsearch._core.cheap import Cheap, PriceRule
 from costsearch._core.finder import Finder
 from costsearch._core.inputs import show
 from costsearch._core.model import Column, Constant, length
+from costsearch._core.scale import Scale
 from costsearch._search.direction import Direction
-from costsearch._search.spaces.line.numbers import NumberFinder, Scale
 from costsearch._search.spaces.partition import Coverage, Partition
 from costsearch._search.spaces.prices import read_price_of
 from costsearch._search.spaces.stage import Ladder, Stage
@@ -68,6 +68,7 @@ class Space(ABC, Generic[_Bracket]):
         self.size = length(labels)
         self._direction = direction
         self._known_prices: dict[str, dict[int, float]] = {"cost": {}, "fail_cost": {}}
+        self._known_pairs: dict[int, tuple[float, float]] = {}
 
     @classmethod
     @abstractmethod
@@ -125,9 +126,7 @@ class Space(ABC, Generic[_Bracket]):
         return self.labels[node]
 
     def finder(self, scale: Scale) -> Finder[Any]:
-        if isinstance(self.labels, range):
-            return NumberFinder(self.labels, scale)
-        return Finder(self.labels)
+        return Finder(self.labels, scale)
 
     def continuing(self, earlier: Any) -> Any:
         """The problem, with what it leaves out taken from the `earlier` one of a journal."""
@@ -164,6 +163,13 @@ class Space(ABC, Generic[_Bracket]):
         cost, fail_cost = self.price_rules
         passing = self._column("cost", cost, nodes)
         return passing, passing if fail_cost is None else self._column("fail_cost", fail_cost, nodes)
+
+    def prices_of(self, node: int) -> tuple[float, float]:
+        """If it passes, and if it fails. A noisy search asks for the same ones after every verdict."""
+        if node not in self._known_pairs:
+            passing, failing = self.pass_and_fail_prices(Ladder.of([node]))
+            self._known_pairs[node] = passing[0], failing[0]
+        return self._known_pairs[node]
 
     def prices(self, nodes: Ladder) -> tuple[Column, Column]:
         """If early, and if late."""

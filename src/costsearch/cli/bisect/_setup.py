@@ -7,7 +7,7 @@ from typing import Any
 
 from costsearch._core import Bisection, show
 from costsearch._costfile import OWN_SIZE, Cheap, Finder, Price, check_units
-from costsearch._search import Flaky, Metric, Scale, Search, evidence_of, space_of, touching_of, with_priors
+from costsearch._search import Flaky, Metric, Scale, Search, evidence_of, space_of, touching_of, with_options
 from costsearch.cli._console import note
 from costsearch.cli._files import load_cheap, load_file, load_list, stated_prices, value_of
 from costsearch.cli.bisect._sources import commits_of, numbers_of
@@ -141,7 +141,7 @@ class Setup:
         if args.start is not None:
             self._problem = replace(self._problem, start=self._finder().require("--start", args.start))
         if args.path:
-            self._problem = with_priors(self._problem, self._problem.weights, args.path)
+            self._problem = with_options(self._problem, paths=args.path)
             if not touching_of(self._problem):
                 paths = ", ".join(map(show, args.path))
                 note(f"warning: no commit of the range changes {paths}, so --path makes no difference")

@@ -34,7 +34,6 @@ class FlakyPlanner(Planner):
         self._assess = assess
         self._known_assessment: Assessment | None = None
         self._terrain = Terrain(evidence)
-        self._known_prices: dict[int, Probe] = {}
         self._divide_outcomes()
 
     def choose(self, count: int, running: Sequence[int]) -> list[int]:
@@ -65,12 +64,6 @@ class FlakyPlanner(Planner):
         is_first_of_its_kind = self._evidence.counts[verdict.reply][verdict.node] == 1
         if is_first_of_its_kind:
             self._divide_outcomes()
-        # A probe builds its node. It may also build the reference, or take the place of another build.
-        flaky = self._evidence.settings.flaky
-        if flaky and flaky.builds_kept is None:
-            self._known_prices.pop(verdict.node, None)
-        else:
-            self._known_prices.clear()
 
     def judge(self, readings: Readings, beside: int | None) -> Reply:
         return self._assessment().judge(readings, beside)
@@ -101,6 +94,7 @@ class FlakyPlanner(Planner):
         self._splitters = cache(self._partition.splitters)
 
     def _options(self, assessment: Assessment) -> list[Option]:
+        biller = self._evidence.biller
         nodes = [*self._probed, *self._partition.ends]
         for part in leading_parts(assessment, LEAST_SHARE_SPLIT):
             nodes += self._splitters(part)
@@ -111,11 +105,10 @@ class FlakyPlanner(Planner):
         for node in nodes:
             if assessment.may_probe(node):
                 shares = self._partition.late_shares(node, parts)
-                probe = self._priced(node)
+                probe = biller.probe(node)
                 if shares not in cheapest or _both_prices(probe) < _both_prices(cheapest[shares]):
                     cheapest[shares] = probe
-        repeat_price = self._evidence.biller.repeat_price
-        return scored(cheapest, assessment, parts, repeat_price, self._terrain.chance_testable)
+        return scored(cheapest, assessment, parts, biller.repeat_price, self._terrain.chance_testable)
 
     def _checks_due(self, running: Sequence[int]) -> list[int]:
         started = set(running)
@@ -131,11 +124,6 @@ class FlakyPlanner(Planner):
         """Whether it would pay its first price a second time, when waiting makes it a repeat."""
         biller = self._evidence.biller
         return node in started and biller.repeat_price is not None and not biller.is_built(node)
-
-    def _priced(self, node: int) -> Probe:
-        if node not in self._known_prices:
-            self._known_prices[node] = self._evidence.probe(node)
-        return self._known_prices[node]
 
 
 def _both_prices(probe: Probe) -> float:

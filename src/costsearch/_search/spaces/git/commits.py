@@ -86,8 +86,7 @@ class Commits(Staged[str]):
         history = reader.history(olds, tip, is_line, show(f"{','.join(names[:-1])}..{new}"))
         vars(self).update(old=tuple(olds), new=tip, repo=reader.path, first_parent=is_line)
         vars(self).update(_names=names, _history=history)
-        self._set_prices(cost, fail_cost)
-        self._set_priors(weights, paths)
+        self._set_options(cost, fail_cost, weights, paths)
 
     @cached_property
     def candidates(self) -> tuple[str, ...]:
@@ -160,11 +159,9 @@ class Commits(Staged[str]):
     def __repr__(self) -> str:
         return f"<Commits {self._names[0]}..{self._names[-1]}, {counted(len(self.candidates), 'candidate')}>"
 
-    def _set_prices(self, cost: Any, fail_cost: Any) -> None:
+    def _set_options(self, cost: Any, fail_cost: Any, weights: Any, paths: Any) -> None:
         vars(self)["cost"] = self._read_rule("cost", cost)
         vars(self)["fail_cost"] = None if fail_cost is None else self._read_rule("fail_cost", fail_cost)
-
-    def _set_priors(self, weights: Any, paths: Any) -> None:
         vars(self)["weights"] = None if weights is None else self._read_weights(weights)
         pathspecs = _read_paths(paths)
         if pathspecs == self.paths:
@@ -243,24 +240,17 @@ def weights_of(commits: Commits) -> list[float] | None:
     return [0.0] * len(commits.ends) + weights
 
 
-# These three make the same history anew, without reading it again.
+def with_options(commits: Commits, **changes: Any) -> Commits:
+    """The same history, which is not read again, with another cost, fail_cost, weights or paths."""
+    options = {name: getattr(commits, name) for name in ("cost", "fail_cost", "weights", "paths")}
+    other = copy(commits)
+    other._set_options(**options | changes)
+    return other
 
 
 def renamed(commits: Commits, names: Iterable[str]) -> Commits:
     other = copy(commits)
     vars(other)["_names"] = tuple(names)
-    return other
-
-
-def with_commit_prices(commits: Commits, cost: Any, fail_cost: Any) -> Commits:
-    other = copy(commits)
-    other._set_prices(cost, fail_cost)
-    return other
-
-
-def with_priors(commits: Commits, weights: Any, paths: Any) -> Commits:
-    other = copy(commits)
-    other._set_priors(weights, paths)
     return other
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from costsearch._core.scale import Scale
 from costsearch._search.direction import Direction
 from costsearch._search.spaces.base import Conclusion, Space
 from costsearch._search.spaces.git.bracket import Ancestry
@@ -15,17 +16,16 @@ from costsearch._search.spaces.git.commits import (
     names_of,
     renamed,
     weights_of,
-    with_commit_prices,
-    with_priors,
+    with_options,
 )
 from costsearch._search.spaces.git.finder import CommitFinder
 from costsearch._search.spaces.git.partition import CommitPartition
-from costsearch._search.spaces.line.numbers import Scale
 from costsearch._search.spaces.partition import Coverage, never_zero
 from costsearch._search.spaces.prices import dump_price, load_price
 from costsearch._search.spaces.stage import Ladder, ListedWeights, Stage
 
 _LIKELY_SHARE = 0.3  # of the suspects' weight
+_PRICE_NAMES = "weights", "cost", "fail_cost"  # weights are stored as prices are
 
 
 class CommitSpace(Space[Ancestry]):
@@ -49,22 +49,20 @@ class CommitSpace(Space[Ancestry]):
         else:
             repo = known.repo if known else _present_repo(data["repo"])
             commits = Commits(data["old"], data["new"], repo=repo, first_parent=data["first_parent"])
-        weights = load_price("weights", data, known=None)
-        commits = with_priors(renamed(commits, data["names"]), weights, data["paths"])
-        prices = [load_price(name, data, known) for name in ("cost", "fail_cost")]
-        return with_commit_prices(commits, *prices)
+        prices = {name: load_price(name, data, known) for name in _PRICE_NAMES}
+        return with_options(renamed(commits, data["names"]), paths=data["paths"], **prices)
 
     def dump(self) -> dict[str, Any]:
         commits = self.problem
         data: dict[str, Any] = {"kind": "commits", "names": names_of(commits)}
         data |= {name: getattr(commits, name) for name in ("old", "new", "repo", "first_parent", "paths")}
-        return data | {name: dump_price(getattr(commits, name)) for name in ("weights", "cost", "fail_cost")}
+        return data | {name: dump_price(getattr(commits, name)) for name in _PRICE_NAMES}
 
     def repriced(self, cost: Any, fail_cost: Any) -> Commits:
-        return with_commit_prices(self.problem, cost, fail_cost)
+        return with_options(self.problem, cost=cost, fail_cost=fail_cost)
 
     def without_hunches(self) -> Commits:
-        return with_priors(self.repriced(1, None), None, ())
+        return with_options(self.problem, cost=1, fail_cost=None, weights=None, paths=())
 
     def continuing(self, earlier: Any) -> Commits:
         """Revisions go on meaning what they meant then."""

@@ -81,29 +81,21 @@ class BisectionSpace(LineSpace):
         raise ValueError(f"there were {len(earlier):,} and are now {self.size:,}")
 
     def _weights(self, bracket: Bounds) -> Weights:
-        if self._is_even:
-            return EvenWeights()
-        weights = ListedWeights(self._odds[bracket.lo : bracket.hi + 1])
+        weights = () if self._model.has_equal_weights else self._odds[bracket.lo : bracket.hi + 1]
         # Where nothing has weight, every tree is "optimal", however wasteful.
-        return weights if weights.total(0, bracket.hi + 1 - bracket.lo) else EvenWeights()
+        return ListedWeights(weights) if any(weights) else EvenWeights()
 
     @cached_property
     def _priors(self) -> Weights:
-        return EvenWeights() if self._is_even else ListedWeights(never_zero(self._odds))
+        return EvenWeights() if self._model.has_equal_weights else ListedWeights(never_zero(self._odds))
 
     @cached_property
     def _odds(self) -> Sequence[float]:
         """The weights as floats, even where the prices overflow one."""
         unit = Constant(1, self.size)
-        weights: Sequence[float] = self._model.replace(
-            passing=unit, failing=unit, max_fails=None
-        ).weighted_pricing.weights
+        model = self._model.replace(passing=unit, failing=unit, max_fails=None)
+        weights: Sequence[float] = model.weighted_pricing.weights
         return weights
-
-    @cached_property
-    def _is_even(self) -> bool:
-        weights = self._model.weights
-        return isinstance(weights, Constant) and self._model.none_weight in (None, weights.value)
 
 
 def _picked(column: Column, nodes: Ladder) -> Column:

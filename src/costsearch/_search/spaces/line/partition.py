@@ -118,8 +118,7 @@ class LinePartition(Partition):
         mass_before = list(accumulate(masses, initial=0.0))
 
         def outcome_reaching(mass: float) -> int:
-            index = bisect_left(mass_before, mass) - 1
-            index = min(max(index, 0), len(masses) - 1)
+            index = bisect_left(mass_before, mass, 1, len(masses)) - 1
             start, stop = cuts[index : index + 2]
             share = (mass - mass_before[index]) / (masses[index] or 1)
             weight = share * self._outcome_weights.total(start, stop)

@@ -1,10 +1,8 @@
 """The numbers of a range, as people type them: 100, 1e9, 0.25 or 256M."""
 
 from decimal import Decimal
-from fractions import Fraction
 from typing import NamedTuple
 
-from costsearch._core.finder import Finder
 from costsearch._core.quantities import size_in
 
 
@@ -13,8 +11,11 @@ class Scale(NamedTuple):
 
     places: int = 0
 
-    def candidate(self, value: Fraction) -> int | None:
-        """None if the value has too many places."""
+    def candidate(self, text: str) -> int | None:
+        """None if the text is no number, or has too many places."""
+        value = size_in(text)
+        if value is None:
+            return None
         scaled = value * 10**self.places
         return int(scaled) if scaled.denominator == 1 else None
 
@@ -25,16 +26,3 @@ class Scale(NamedTuple):
 
     def value(self, candidate: int) -> float:
         return float(self.text(candidate)) if self.places else candidate
-
-
-class NumberFinder(Finder[int]):
-    def __init__(self, numbers: range, scale: Scale) -> None:
-        super().__init__(numbers)
-        self._scale = scale
-
-    def matches(self, text: str) -> list[int]:
-        value = size_in(text.strip())
-        candidate = None if value is None else self._scale.candidate(value)
-        if candidate is None or candidate not in self.candidates:
-            return []
-        return [candidate]

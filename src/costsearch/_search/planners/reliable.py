@@ -172,6 +172,6 @@ class ReliablePlanner(Planner):
         """The gaps of each stage that has a node left to probe."""
         evidence = self._evidence
         for stage in evidence.space.stages(evidence.bracket, evidence.blocked):
-            gaps = Gaps(stage, evidence.blocked, evidence.skipped)
+            gaps = Gaps(stage, evidence)
             if gaps.has_room:
                 yield gaps

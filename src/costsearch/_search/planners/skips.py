@@ -10,7 +10,6 @@ that closes in on its edges by halving, and among scattered skips it is nearly t
 import math
 from array import array
 from bisect import bisect_left, insort
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, product
 
@@ -99,11 +98,11 @@ def _odds(share: float, block_length: float, *neighbours: tuple[int, bool]) -> f
 class Gaps:
     """The places of a stage that are closed to probes, and the gaps between its skips by width."""
 
-    def __init__(self, stage: Stage, blocked: Sequence[int], skipped: Sequence[int]) -> None:
+    def __init__(self, stage: Stage, evidence: Evidence) -> None:
         self.stage = stage
-        self.closed = stage.places_of(blocked)
-        self._skipped = skipped  # it grows as the search goes on
-        self._walls = [-1, *stage.places_of(skipped), stage.nodes.size]
+        self.closed = stage.places_of(evidence.blocked)
+        self._evidence = evidence
+        self._walls = [-1, *stage.places_of(evidence.skipped), stage.nodes.size]
         self._by_width = sorted(self._gap(*walls) for walls in pairwise(self._walls))
 
     @property
@@ -116,7 +115,7 @@ class Gaps:
 
     @property
     def needs_steering(self) -> bool:
-        return len(self.stage.nodes.spanned(self._skipped)) >= SKIPS_BEFORE_STEERING
+        return len(self.stage.nodes.spanned(self._evidence.skipped)) >= SKIPS_BEFORE_STEERING
 
     @property
     def is_walled_in(self) -> bool:
@@ -149,9 +148,8 @@ class Gaps:
             places += picks
             # What lies past one gap's last pick and before the next gap's first is one outcome.
             for index, (first, last) in enumerate(pairwise([left, *picks, right])):
-                odds = terrain.chance_testable(
-                    stage.nodes[min((first + last + 1) // 2, stage.nodes.size - 1)]
-                )
+                middle = min((first + last + 1) // 2, stage.nodes.size - 1)
+                odds = terrain.chance_testable(stage.nodes[middle])
                 if index:
                     weights.append(0)
                 weights[-1] += stage.weights.total(first + 1, last + 1) * max(odds, 1e-3)

@@ -12,10 +12,7 @@ from costsearch._search.planners.flaky.belief import normalised
 from costsearch._search.planners.flaky.information import RUNS_AHEAD, Hypothesis, Shares, lessons
 from costsearch._search.spaces.arithmetic import share
 
-# These bound the work. The shares are of the doubt that is left beside the leading hypothesis.
 _MOST_PARTS_SCORED = 20
-LEAST_SHARE_SCORED = 0.004
-LEAST_SHARE_SPLIT = 0.03
 # As a share of the dearest choice. Without it, a free probe would be repeated for ever.
 _LEAST_PRICE = 1e-3
 # A probe is always worth something beside another, so that no worker is idle.

@@ -11,17 +11,15 @@ from costsearch._search.events import Probe, Readings, Rerun, Verdict
 from costsearch._search.evidence import Evidence
 from costsearch._search.planners.base import Planner
 from costsearch._search.planners.flaky.assessment import Assessment
-from costsearch._search.planners.flaky.options import (
-    LEAST_SHARE_SCORED,
-    LEAST_SHARE_SPLIT,
-    Option,
-    leading_parts,
-    scored,
-)
+from costsearch._search.planners.flaky.options import Option, leading_parts, scored
 from costsearch._search.planners.skips import Terrain
 from costsearch._search.result import Finding, Forecast, PlanKind
 from costsearch._search.spaces.arithmetic import total
 from costsearch._search.spaces.partition import Coverage, Partition
+
+# To bound the work, a part is scored, or gives new nodes to probe, only if it holds this share of the doubt.
+_LEAST_SHARE_SCORED = 0.004
+_LEAST_SHARE_SPLIT = 0.03
 
 
 class FlakyPlanner(Planner):
@@ -96,11 +94,11 @@ class FlakyPlanner(Planner):
     def _options(self, assessment: Assessment) -> list[Option]:
         biller = self._evidence.biller
         nodes = [*self._probed, *self._partition.ends]
-        for part in leading_parts(assessment, LEAST_SHARE_SPLIT):
+        for part in leading_parts(assessment, _LEAST_SHARE_SPLIT):
             nodes += self._splitters(part)
 
         # Of the nodes that would tell the same, only the cheapest is worth scoring.
-        parts = leading_parts(assessment, LEAST_SHARE_SCORED)
+        parts = leading_parts(assessment, _LEAST_SHARE_SCORED)
         cheapest: dict[tuple[float, ...], Probe] = {}
         for node in nodes:
             if assessment.may_probe(node):

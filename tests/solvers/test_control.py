@@ -84,7 +84,7 @@ def test_the_progress_bar(capsys):
         "cs.cost_table(cs.Game(40_000))",
         "cs.solve(cs.Bisection(10**7, range(10**12, 10**12 + 10**7))).max_probes",
     ],
-    ids=[*ENDLESS, "queues", "rising"],
+    ids=[*ENDLESS, "table", "rising"],
 )
 def test_ctrl_c_stops_a_kernel(call):
     # The signal comes from another thread, which can run only if the kernel lets go of the GIL. The
@@ -102,8 +102,7 @@ def interrupt(call):
         return call(*arguments)
     return wrapper
 twins = cs._kernels.twins
-for module, names in [(twins.interval_queues, "fill"), (twins.interval, "fill"),
-                      (twins.frontier, "solve"), (twins.topdown, "best"),
+for module, names in [(twins.interval, "fill"), (twins.frontier, "solve"), (twins.topdown, "best"),
                       (twins.expected, "fill"), (twins.classic, "fill_amounts"), (twins.rising, "tree")]:
     for name in names.split():
         setattr(module, name, interrupt(getattr(module, name)))

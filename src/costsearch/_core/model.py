@@ -6,8 +6,8 @@ import sys
 from array import array
 from collections.abc import Iterator, Sequence, Sized
 from functools import cached_property
-from itertools import pairwise, repeat, starmap
-from operator import eq, le, sub
+from itertools import repeat
+from operator import eq
 from typing import Any
 
 from costsearch import _kernels
@@ -131,15 +131,6 @@ class Model:
     def has_equal_weights(self) -> bool:
         """Whether every outcome is as likely as any other."""
         return self.none_weight in (None, self.weights[0]) and _is_constant(self.weights)
-
-    @cached_property
-    def crosses_once(self) -> bool:
-        """Whether failing[k] - passing[k] never falls, so that a guess's two sides cross once."""
-        if self.has_one_price or self.is_flat:
-            return True
-        if isinstance(self.zero, float):  # rounding could undo the order
-            return False
-        return all(starmap(le, pairwise(map(sub, self.failing, self.passing))))
 
     @cached_property
     def ceiling(self) -> float:

@@ -36,22 +36,20 @@ def new_table(n: int, typecode: str | None) -> Numbers:
 
 def fill(model: Model, cells: Numbers, is_capped: bool, report: Report) -> None:
     """If `is_capped`, the cells start as the table for one fail fewer."""
-    twins = _kernels.twins_for(cells)
-    kernel = twins.interval_queues if model.crosses_once else twins.interval
-    kernel.fill(model.pricing(model.typecode(model.ceiling, "i")), cells, is_capped, report)
+    pricing = model.pricing(model.typecode(model.ceiling, "i"))
+    _kernels.twins_for(cells).interval.fill(pricing, cells, is_capped, report)
 
 
 def table_bytes(model: Model) -> int:
     typecode = model.typecode(model.ceiling, "i")
     cell = {"i": 4, "q": 8, "d": 8}[typecode] if typecode else 8 + bytes_of(model.ceiling)
-    beside_each_column = 40 + cell * (model.n // 32 + 66)  # its queue, or the least terms of its blocks
+    beside_each_column = 40 + cell * (model.n // 32 + 66)  # the least terms of its blocks, and its bounds
     return cell * cell_count(model.n) + (model.n + 64) * beside_each_column
 
 
 def table_work(model: Model) -> int:
-    """The table's time, in cells. Queues are slow near the diagonal, and scans as the ranges widen."""
-    cells = cell_count(model.n)
-    return cells + 250 * model.n if model.crosses_once else cells * (2 + model.n // 1500)
+    """The table's time, in cells. Short ranges take longest, since more of them are scanned."""
+    return cell_count(model.n) + 250 * model.n
 
 
 def quick_work(model: Model) -> int:

@@ -8,7 +8,8 @@ An empty range costs 0. In a game L(lo) is 0, since that answer cannot be given,
 H(hi - 1). `cells` holds F(lo, hi) at row_start(n, lo) + hi.
 
 A range costs no less than the two ranges just inside it, and one of their guesses usually achieves that.
-Only the other ranges are scanned, and a scan skips each block of guesses that cannot do better.
+Only the other ranges are scanned. A scan looks near the last best guesses, and skips each block of guesses
+that cannot do better.
 """
 
 from math import inf
@@ -22,25 +23,37 @@ _BLOCK = 16
 
 
 class _Table:
-    """Fills the rows from the bottom up, each from left to right."""
+    """Fills the rows from the bottom up, each from left to right.
+
+    A guess only gets dearer along a row, or up a column. So a *bound*, which no guess of some set costs less
+    than, stays true there.
+    """
 
     def __init__(self, pricing: Pricing, cells: Numbers) -> None:
         n = len(pricing.passing)
         self.pricing = pricing
         self.cells = cells
         self.starts = [row_start(n, lo) for lo in range(n + 1)]
-        self.guesses = list(range(-1, n))  # for each column, a best guess of its last finished cell
-        self.least_higher = [[inf] * (n + 1) for _ in range(0, n, _BLOCK)]  # of each block, in each column
         self.least_passing = [min(pricing.passing[k - k % _BLOCK : k + 1]) for k in range(n)]
+        # For each column:
+        self.guesses = list(range(-1, n))  # a best guess of its last finished cell
+        self.least_higher = [[inf] * (n + 1) for _ in range(0, n, _BLOCK)]  # the least H of each block
+        self.first_blocks = [0] * (n + 1)  # where a scan starts,
+        self.left_bounds: list[Any] = [0] * (n + 1)  # and a bound for the guesses before that
         # For the row in hand:
         self.lower_terms: list[Any] = [0] * n
-        self.bounds: list[Any] = [0] * len(self.least_higher)  # no guess of the block costs less
+        self.bounds: list[Any] = [0] * len(self.least_higher)  # for each block
+        self.last_block = 0  # where a scan ends,
+        self.right_bound: Any = 0  # and a bound for the guesses after that
+        self.unseen = 0  # the first guess that is newer than the row's bounds
 
     def fill_row(self, lo: int, is_capped: bool) -> None:
         passing, failing, free_hit, open_ended = self.pricing
         cells, starts, guesses, lower_terms = self.cells, self.starts, self.guesses, self.lower_terms
         row = starts[lo]
         least_higher = self.least_higher[lo // _BLOCK]
+        self.unseen = lo
+        self.right_bound = 0
 
         lower_terms[lo] = failing[lo] if open_ended else cells[row + lo]
         least_higher[lo + 1] = cells[row + lo] if free_hit else passing[lo]
@@ -51,9 +64,11 @@ class _Table:
             below = cells[starts[lo + 1] + hi]
             lower_terms[hi - 1] = failing[hi - 1] + (lower_side if is_capped else left)
             lower_side = cells[row + hi]
-            if passing[lo] + below < least_higher[hi]:
-                least_higher[hi] = passing[lo] + below
-            self.bounds[(hi - 1) // _BLOCK] = 0  # that block has a new guess
+            first_higher = passing[lo] + below
+            if first_higher < least_higher[hi]:
+                least_higher[hi] = first_higher
+            if first_higher < self.left_bounds[hi]:
+                self.left_bounds[hi] = first_higher
 
             best = lower_terms[guesses[hi]]  # only L has grown for the guess of the cell below
             if best <= below:
@@ -65,13 +80,38 @@ class _Table:
                 best = cost
                 guesses[hi] = k
             if best > max(left, below):
-                for block in range(lo // _BLOCK, (hi - 1) // _BLOCK + 1):
-                    if self.bounds[block] < best and self.least_higher[block][hi] < best:
-                        best = self.scan(block, lo, hi, best)
+                best = self.scan(lo, hi, best)
             cells[row + hi] = best
 
-    def scan(self, block: int, lo: int, hi: int, best: Any) -> Any:
-        """Lowers `best` by the guesses of a block. They only get dearer along the row, so its bound lasts."""
+    def scan(self, lo: int, hi: int, best: Any) -> Any:
+        """The cost of [lo, hi), given that of a good guess."""
+        bounds = self.bounds
+        for block in range(self.unseen // _BLOCK, (hi - 1) // _BLOCK + 1):
+            bounds[block] = 0
+        self.right_bound = min(self.right_bound, *self.lower_terms[self.unseen : hi])
+        self.unseen = hi
+
+        looks_left = self.left_bounds[hi] < best
+        looks_right = self.right_bound < best
+        first = lo // _BLOCK if looks_left else self.first_blocks[hi]
+        last = (hi - 1) // _BLOCK if looks_right else self.last_block
+        for block in range(first, last + 1):
+            if bounds[block] < self.least_higher[block][hi]:
+                bounds[block] = self.least_higher[block][hi]
+            if bounds[block] < best:
+                best = self.scan_block(block, lo, hi, best)
+
+        # The next best guess is likely to be in the same block.
+        if looks_left:
+            self.first_blocks[hi] = min(self.guesses[hi] // _BLOCK, last)
+            self.left_bounds[hi] = min(bounds[first : self.first_blocks[hi]], default=inf)
+        if looks_right:
+            self.last_block = max(self.guesses[hi] // _BLOCK, first)
+            self.right_bound = min(bounds[self.last_block + 1 : last + 1], default=inf)
+        return best
+
+    def scan_block(self, block: int, lo: int, hi: int, best: Any) -> Any:
+        """Lowers `best` by the guesses of a block, and renews its bound."""
         least = inf
         for k in reversed(range(max(lo, block * _BLOCK), min(hi, (block + 1) * _BLOCK))):
             cost = self.lower_terms[k]

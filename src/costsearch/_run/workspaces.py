@@ -11,7 +11,7 @@ from typing import Any, Literal
 from costsearch._core.system import is_disk_full
 from costsearch._git.checkouts.files import first_few, make_directory
 from costsearch._git.checkouts.keeping import UsersFiles
-from costsearch._git.checkouts.own_tree import OwnTree, holding_own_tree, look_at_own_tree
+from costsearch._git.checkouts.own_tree import OwnTree, holding_own_tree
 from costsearch._git.checkouts.tree import Tree
 from costsearch._git.checkouts.worktrees import Worktree, temporary_worktrees
 from costsearch._git.program import without_git_location
@@ -138,8 +138,8 @@ def open_workspaces(space: Space[Any], needs: Needs) -> Iterator[Sequence[Worksp
 def _in_place(repository: Repository, commits: Sequence[str], needs: Needs) -> Iterator[list[Workspace]]:
     with holding_own_tree(repository) as own_tree:
         own_tree.begin(by_hand=needs.is_current, with_submodules=needs.with_submodules)
-        users = UsersFiles(repository, own_tree)
-        users.choose(commits, needs.keep, NamedFiles(users, needs.test, needs.setup).kept, in_place=True)
+        users = UsersFiles(repository, needs.with_submodules, own_tree)
+        users.choose(commits, needs.keep, NamedFiles(users, needs.test, needs.setup).kept)
         try:
             yield [_InOwnTree(own_tree)]
         finally:
@@ -149,11 +149,11 @@ def _in_place(repository: Repository, commits: Sequence[str], needs: Needs) -> I
 
 @contextmanager
 def _in_worktrees(repository: Repository, commits: Sequence[str], needs: Needs) -> Iterator[list[Workspace]]:
-    users = UsersFiles(repository, look_at_own_tree(repository, with_submodules=needs.with_submodules))
+    users = UsersFiles(repository, needs.with_submodules)
     named = NamedFiles(users, needs.test, needs.setup)
-    users.choose(commits, needs.keep, named.kept, in_place=False)
-    with temporary_worktrees(users, needs.count, commits[-1], needs.caches, needs.with_submodules) as made:
-        yield [_InWorktree(worker, worktree, named) for worker, worktree in enumerate(made)]
+    users.choose(commits, needs.keep, named.kept)
+    with temporary_worktrees(users, needs.count, commits[-1], needs.caches) as worktrees:
+        yield [_InWorktree(worker, worktree, named) for worker, worktree in enumerate(worktrees)]
 
 
 def _check_tree(tree: Tree, label: str, has_succeeded: bool) -> None:

@@ -18,7 +18,7 @@ def begin_by_hand(
     """Raises ValueError if `commits`, the range and its ends, cannot safely be checked out here."""
     with holding_own_tree(repository) as own_tree:
         own_tree.begin(by_hand=True, with_submodules=with_submodules)
-        UsersFiles(repository, own_tree).choose(commits, keep, Kept(), in_place=True)
+        UsersFiles(repository, with_submodules, own_tree).choose(commits, keep, Kept())
         own_tree.write_record()
 
 

@@ -27,6 +27,7 @@ class Kept:
 
     always: set[str] = field(default_factory=set)
     where_lacking: set[str] = field(default_factory=set)  # files, for the commits that do not have them
+    all_submodules: bool = False  # whether they all stay as they are, and follow no commit
 
     def covers(self, name: str, *, is_in_commit: bool = True) -> bool:
         return is_within(name, self.always) or (name in self.where_lacking and not is_in_commit)
@@ -56,7 +57,7 @@ class CarefulTree:
 
     def edits(self) -> dict[str, Edit]:
         """The uncommitted changes that are not the search's own doing."""
-        return {name: edit for name, edit in self.tree.edits().items() if self._is_new(name, edit)}
+        return self.tree.edits(self._is_new)
 
     def is_copy(self, name: str) -> bool:
         """Whether the last checkout gave the path a copy of the user's file."""

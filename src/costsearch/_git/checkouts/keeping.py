@@ -9,6 +9,7 @@ from costsearch._core.log import log
 from costsearch._git.checkouts.careful import Kept
 from costsearch._git.checkouts.files import first_few, is_within, look_at, parents_of
 from costsearch._git.checkouts.own_tree import OwnTree
+from costsearch._git.checkouts.record import CheckoutRecord
 from costsearch._git.checkouts.tree import EACH_PATH
 from costsearch._git.repository import Repository
 
@@ -19,11 +20,14 @@ _DIFF_PAIRS = "--literal-pathspecs", "diff-tree", "--stdin", "--no-commit-id", "
 class UsersFiles:
     """Once a search has the tree, some of them are in it, and some are kept aside."""
 
-    def __init__(self, repository: Repository, own_tree: OwnTree | None) -> None:
-        """`own_tree` is None if nothing is checked out."""
+    def __init__(self, repository: Repository, with_submodules: bool, held: OwnTree | None = None) -> None:
+        """`held` is their tree, if the search is in place. Otherwise it is only read, if there is one."""
         self.repository = repository
         self.top = repository.top or repository.start
-        self._own_tree = own_tree
+        self._held = held
+        self._own_tree = own_tree = held or _look_at_own_tree(repository)
+        self.kept = own_tree.kept if own_tree else Kept()
+        self.kept.all_submodules = not with_submodules
         self.trees = own_tree.trees() if own_tree else {}
         # By name, where each saved file is. None if the user had nothing there.
         self.saved = {
@@ -31,10 +35,7 @@ class UsersFiles:
             for prefix, careful in self.trees.items()
             for name, saved in careful.saved.paths.items()
         }
-        self.kept = Kept()
-        self.changed: set[str] = (
-            set()
-        )  # of the paths that were in question, those that differ between commits
+        self.changed: set[str] = set()  # of the paths in question, those that differ between commits
         self.unchanging: set[str] = set()  # the files that were wanted where lacking, and are alike in all
 
     def find(self, name: str) -> Path | None:
@@ -49,41 +50,36 @@ class UsersFiles:
                 return True
         return False
 
-    def choose(self, commits: Sequence[str], keep: Sequence[str], named: Kept, *, in_place: bool) -> None:
-        """Sets `kept`, and says what it is. In place, it raises ValueError for an edit that is not kept.
+    def choose(self, commits: Sequence[str], keep: Sequence[str], named: Kept) -> None:
+        """Adds to `kept`, and says what. In place, it raises ValueError for an edit that is not kept.
 
         `commits` are all that may be checked out, with related ones side by side. `keep` has paths as the
         user gave them, and `named` is what the command needs.
         """
+        kept, own_tree = self.kept, self._own_tree
+        earlier = set(kept.always)
         asked = set(map(self._name_to_keep, keep))
-        own_tree = self._own_tree
+        kept.always |= asked | named.always
         if own_tree is None:
-            self.kept = Kept(asked | named.always)
             _announce(asked, set(), set())
             return
-        earlier = set(own_tree.entry.kept)
-        seen_by_git = own_tree.changes()
-        edits = set(seen_by_git)
-        for prefix, careful in self.trees.items():
-            edits.update(prefix + name for name in careful.tree.hidden_edits())
-        lacked = self._find_changes(
-            own_tree, commits, asked | earlier | edits | named.always | named.where_lacking
-        )
+        seen_by_git = {prefix + name for prefix, each in self.trees.items() for name in each.edits()}
+        hidden = {prefix + name for prefix, each in self.trees.items() for name in each.tree.hidden_edits()}
+        edits = seen_by_git | hidden
+        lacked = self._find_changes(own_tree, commits, kept.always | edits | named.where_lacking)
 
         lasting = asked | earlier | {name for name in edits if not is_within(name, self.changed)}
-        always = lasting | named.always
-        lacking = {name for name in named.where_lacking & lacked if not is_within(name, always)}
+        kept.always |= lasting
+        lacking = {name for name in named.where_lacking & lacked if not kept.covers(name)}
         # What a submodule's commits lack is not known until they are fetched.
         unsure = {name for name in named.where_lacking if not self.changed.isdisjoint(parents_of(name))}
-        self.kept = Kept(always, lacking | unsure)
+        kept.where_lacking = lacking | unsure
         self.unchanging = {name for name in named.where_lacking if not is_within(name, self.changed)}
-        if in_place:
-            own_tree.kept = self.kept
-            own_tree.entry.kept = sorted(lasting)
-            own_tree.refuse_unless_kept(seen_by_git)
+        if self._held:
+            self._held.entry.kept = sorted(lasting)
+            self._held.refuse_unless_kept(seen_by_git)
         differing = {name for name in named.always if name in edits or is_within(name, self.changed)}
-        left_out = {name for name in edits if not self.kept.covers(name)}
-        _announce((lasting | differing) - earlier, lacking, left_out)
+        _announce((lasting | differing) - earlier, lacking, {name for name in edits if not kept.covers(name)})
 
     def _name_to_keep(self, path: str) -> str:
         name = self.repository.name_of(path)
@@ -103,6 +99,13 @@ class UsersFiles:
         fields = own_tree.tree.git.fields(*_DIFF_PAIRS, "--", *paths, stdin=pairs)
         self.changed = {*fields[1::2], *own_tree.stale_submodules()}
         return {name for status, name in zip(fields[0::2], fields[1::2], strict=True) if status in ("A", "D")}
+
+
+def _look_at_own_tree(repository: Repository) -> OwnTree | None:
+    if repository.top is None:
+        return None
+    own_tree = OwnTree(repository, CheckoutRecord(repository.own_tree_record))
+    return own_tree if own_tree.home.commit else None
 
 
 def _announce(always: set[str], where_lacking: set[str], left_out: set[str]) -> None:

@@ -9,7 +9,7 @@ from costsearch._git.checkouts.careful import CarefulTree, Kept
 from costsearch._git.checkouts.files import below, files_in_the_way, is_directory, is_filled, remove, touch
 from costsearch._git.checkouts.record import TreeEntry
 from costsearch._git.checkouts.saved import SavedFiles
-from costsearch._git.checkouts.submodules import Submodule, submodules_of
+from costsearch._git.checkouts.submodules import Submodule, submodules_to_follow
 from costsearch._git.checkouts.tree import SUBMODULE, Edit, Position, Tree
 
 
@@ -37,21 +37,15 @@ class TreeWithSubmodules:
                 yield prefix + name, self._child(name).careful, submodule.commit
                 yield from self._child(name).walk(kept.inside(name), f"{prefix}{name}/")
 
-    def check_out(self, target: Position, kept: Kept, edits: dict[str, Edit]) -> None:
-        """Of this tree alone. `edits` are its present ones."""
-        head = self.tree.head()
+    def check_out(self, target: Position, kept: Kept, edits: dict[str, Edit], users: Path | None) -> None:
+        """`edits` are this tree's. `users` is the git directory of the user's clone of it, if any."""
+        self._park_those_that_go(target.commit, kept)
         self._warn_of_orphans()
         # The checkout may fail, so the record covers both where HEAD is and where it is going.
+        head = self.tree.head()
         self.entry.visited = [head, target.commit] if head in self.entry.visited else [target.commit]
         self._write_record()
         self.careful.check_out(target, kept, edits)
-
-    def check_out_with_submodules(
-        self, target: Position, kept: Kept, edits: dict[str, Edit], users: Path | None
-    ) -> None:
-        """`users` is the git directory of the user's own clone of this repository, if they have one."""
-        self._park_those_that_go(target.commit, kept)
-        self.check_out(target, kept, edits)
         self._bring_submodules_along(kept, users)
 
     def put_back(self, *, is_recovery: bool) -> None:
@@ -110,9 +104,7 @@ class TreeWithSubmodules:
         return self._children[name]
 
     def _following(self, kept: Kept) -> dict[str, Submodule]:
-        """The submodules of HEAD that are not kept."""
-        submodules = submodules_of(self.tree, self.tree.head())
-        return {name: submodule for name, submodule in submodules.items() if not kept.covers(name)}
+        return submodules_to_follow(self.tree, self.tree.head(), kept, self.tree.top)
 
     def _bring_submodules_along(self, kept: Kept, users: Path | None) -> None:
         for name, submodule in self._following(kept).items():
@@ -131,7 +123,7 @@ class TreeWithSubmodules:
             self._bring_submodules_along(kept, users)
         else:
             submodule.fetch_if_missing(self.tree)
-            self.check_out_with_submodules(Position("", submodule.commit), kept, self.careful.edits(), users)
+            self.check_out(Position("", submodule.commit), kept, self.careful.edits(), users)
 
     def _clone(self, submodule: Submodule, source: Path | None) -> None:
         name = submodule.name

@@ -35,7 +35,7 @@ class OwnTree:
         self.is_under_way = entry is not None
         self.entry = entry or OwnTreeEntry(TreeEntry(*self.tree.position()))
         self.home = self.entry.tree.home
-        self.kept = Kept(set(self.entry.kept))
+        self.kept = Kept(set(self.entry.kept), all_submodules=not self.entry.with_submodules)
         saved, records = repository.saved_files, repository.records
         self._root = TreeWithSubmodules(self.tree, self.entry.tree, saved, records, self.write_record)
 
@@ -48,6 +48,7 @@ class OwnTree:
             )
         self.entry.by_hand = by_hand
         self.entry.with_submodules = with_submodules
+        self.kept.all_submodules = not with_submodules
         if not self.home.commit:
             raise ValueError(_NOTHING_CHECKED_OUT)
         if not self.is_under_way and self.repository.is_bisecting():
@@ -61,15 +62,15 @@ class OwnTree:
 
     def trees(self) -> dict[str, CarefulTree]:
         """This one and the submodules that follow it, by the prefix of their files' names."""
-        return {"": self._root.careful} | {f"{name}/": each for name, each, _ in self._submodules()}
+        return {"": self._root.careful} | {f"{name}/": each for name, each, _ in self._root.walk(self.kept)}
 
     def stale_submodules(self) -> list[str]:
         """Of those that follow, the ones that are not at the commit that HEAD names."""
-        return [name for name, each, wanted in self._submodules() if each.tree.head() != wanted]
+        return [name for name, each, wanted in self._root.walk(self.kept) if each.tree.head() != wanted]
 
     def changes(self) -> list[str]:
         """The tracked files that have changed since the last checkout."""
-        return [*self._root.careful.edits(), *self._changes_in_submodules()]
+        return [prefix + name for prefix, careful in self.trees().items() for name in careful.edits()]
 
     def refuse_unless_kept(self, changes: Iterable[str]) -> None:
         """Git would carry them into the next probe, or refuse to go on."""
@@ -130,24 +131,15 @@ class OwnTree:
             )
 
     def _check_out(self, target: Position) -> None:
-        edits = self._root.careful.edits()
-        self.refuse_unless_kept([*edits, *self._changes_in_submodules()])
+        edits = {prefix: careful.edits() for prefix, careful in self.trees().items()}
+        self.refuse_unless_kept(prefix + name for prefix in edits for name in edits[prefix])
         self.tree.check_is_idle()
         try:
-            if self.entry.with_submodules:
-                self._root.check_out_with_submodules(target, self.kept, edits, self.tree.git_directory)
-            else:
-                self._root.check_out(target, self.kept, edits)
+            self._root.check_out(target, self.kept, edits[""], self.tree.git_directory)
         except (OSError, ValueError):
             with suppress(OSError, ValueError):  # the end of the search tries again, and says why it cannot
                 self._root.put_back(is_recovery=False)
             raise
-
-    def _submodules(self) -> Iterable[tuple[str, CarefulTree, str]]:
-        return self._root.walk(self.kept) if self.entry.with_submodules else ()
-
-    def _changes_in_submodules(self) -> list[str]:
-        return [f"{path}/{name}" for path, each, _ in self._submodules() for name in each.edits()]
 
     def _way_out(self) -> str:
         return "" if self.entry.by_hand else ", or give --worktree"
@@ -166,15 +158,6 @@ def holding_own_tree(repository: Repository) -> Iterator[OwnTree]:
         elif not fields.get("by_hand"):
             OwnTree(repository, record).recover()
         yield OwnTree(repository, record)
-
-
-def look_at_own_tree(repository: Repository, *, with_submodules: bool) -> OwnTree | None:
-    """Only to read the user's files from. None if nothing is checked out."""
-    if repository.top is None:
-        return None
-    own_tree = OwnTree(repository, CheckoutRecord(repository.own_tree_record))
-    own_tree.entry.with_submodules = with_submodules
-    return own_tree if own_tree.home.commit else None
 
 
 def _rescue_unrecorded_files(repository: Repository) -> None:

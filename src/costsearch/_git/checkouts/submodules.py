@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from costsearch._git.checkouts.careful import Kept
 from costsearch._git.checkouts.tree import SUBMODULE, Tree
 from costsearch._git.program import Git, GitError
 
@@ -81,23 +82,28 @@ class Submodule(NamedTuple):
         return base + url
 
 
+def submodules_to_follow(tree: Tree, commit: str, kept: Kept, users_top: Path) -> dict[str, Submodule]:
+    """By name, those that are not kept. `commit` is a full hash, or is empty if the tree has none yet."""
+    if kept.all_submodules or not commit:
+        return {}
+    return {each.name: each for each in _submodules_of(tree, commit, users_top) if not kept.covers(each.name)}
+
+
 @lru_cache(maxsize=256)
-def submodules_of(tree: Tree, commit: str, users_top: Path | None = None) -> dict[str, Submodule]:
-    """By name. `commit` is a full hash, or is empty if the tree has none yet."""
-    settings = _settings(tree.git, "--blob", f"{commit}:.gitmodules") if commit else {}
+def _submodules_of(tree: Tree, commit: str, users_top: Path) -> list[Submodule]:
+    settings = _settings(tree.git, "--blob", f"{commit}:.gitmodules")
     keys = {
         value: key.removesuffix(".path")
         for key, value in settings.items()
         if key.endswith(".path") and not {"", ".."}.intersection(value.split("/"))
     }
-    submodules = {}
-    for name, version in tree.versions(commit, keys).items():
-        if version.startswith(SUBMODULE):
-            url = settings.get(f"{keys[name]}.url", "")
-            submodules[name] = Submodule(
-                tree, name, keys[name], url, version.split()[1], users_top or tree.top
-            )
-    return submodules
+    return [
+        Submodule(
+            tree, name, keys[name], settings.get(f"{keys[name]}.url", ""), version.split()[1], users_top
+        )
+        for name, version in tree.versions(commit, keys).items()
+        if version.startswith(SUBMODULE)
+    ]
 
 
 def _remote_urls(git: Git, *source: str) -> list[str]:

@@ -6,7 +6,7 @@ A *version* is what a commit or the index holds at a path: "MODE HASH", or "" fo
 import hashlib
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -118,18 +118,18 @@ class Tree:
             differences.new[name] = _version(new_mode, new_hash)
         return differences
 
-    def edits(self) -> dict[str, Edit]:
-        """The tracked files that git calls modified. Of submodules, only those that are staged."""
+    def edits(self, counts: Callable[[str, Edit], bool] = lambda name, edit: True) -> dict[str, Edit]:
+        """The tracked files that git calls modified, if that `counts`. A submodule must be staged."""
         options = "--porcelain=v2", "-z", "--no-renames", "-uno", "--ignore-submodules=dirty"
         edits = {}
         for line in self.git.fields("status", *options):
-            if line.startswith("u "):
-                edits[line.split(" ", 10)[-1]] = Edit("", UNMERGED)
+            if line.startswith("u ") and counts(name := line.split(" ", 10)[-1], Edit("", UNMERGED)):
+                edits[name] = Edit("", UNMERGED)
             if not line.startswith("1 "):
                 continue
             _, state, _, head_mode, index_mode, mode, head_hash, index_hash, name = line.split(" ", 8)
             edit = Edit(_version(head_mode, head_hash), _version(index_mode, index_hash))
-            if index_mode == SUBMODULE and edit.staged == edit.committed:
+            if (index_mode == SUBMODULE and edit.staged == edit.committed) or not counts(name, edit):
                 continue
             # Git would store such a file otherwise today, as with other line endings. Nobody has edited it.
             is_untouched = state == ".M" and mode == index_mode and self.holds(name, edit.staged)

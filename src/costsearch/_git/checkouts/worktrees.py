@@ -23,7 +23,7 @@ from costsearch._git.checkouts.files import (
 )
 from costsearch._git.checkouts.keeping import UsersFiles
 from costsearch._git.checkouts.record import CheckoutRecord
-from costsearch._git.checkouts.submodules import submodules_of
+from costsearch._git.checkouts.submodules import submodules_to_follow
 from costsearch._git.checkouts.tree import Tree
 from costsearch._git.repository import Repository
 
@@ -33,12 +33,11 @@ _ADD = "-c", "worktree.useRelativePaths=false", "worktree", "add", "--detach", "
 
 
 class Worktree:
-    def __init__(self, top: Path, commit: str, copies: Copies, with_submodules: bool) -> None:
+    def __init__(self, top: Path, commit: str, copies: Copies) -> None:
         self._tree_at = cache(Tree)
         self.tree = self._tree_at(top)
         self.users = copies.users
         self._copies = copies
-        self._with_submodules = with_submodules
         self._visited = [commit]
         self._holds_commit = False
         self._given: dict[str, str] = {}  # the fingerprint of each copy, when it was made
@@ -51,10 +50,7 @@ class Worktree:
         for name in copies.links:  # git must not reach the user's files
             remove(self.tree.top, name)
         with self.tree.stamps.kept_apart(users.kept.where_lacking):
-            if self._with_submodules:
-                self._force_with_submodules(self.tree, commit, users.kept, users.repository.git_directory)
-            else:
-                self.tree.force_to(commit)
+            self._force_with_submodules(self.tree, commit, users.kept, users.repository.git_directory)
             for name in copies.untracked:
                 if not any(fingerprint(self.tree.top, parent) for parent in parents_of(name)):
                     self._give_if_missing(name)
@@ -107,13 +103,11 @@ class Worktree:
     def _force_with_submodules(self, tree: Tree, commit: str, kept: Kept, users: Path | None) -> None:
         """`users` is the git directory of the user's own clone of `tree`, if they have one."""
         users_top = self.users.top / tree.top.relative_to(self.tree.top)
-        submodules = submodules_of(tree, commit, users_top)
-        for name in submodules_of(tree, tree.head(), users_top).keys() - submodules.keys():
+        submodules = submodules_to_follow(tree, commit, kept, users_top)
+        for name in submodules_to_follow(tree, tree.head(), kept, users_top).keys() - submodules.keys():
             remove(tree.top, name)
         tree.force_to(commit)
         for name, submodule in submodules.items():
-            if kept.covers(name):
-                continue
             source = submodule.stored_clone(users)
             if is_filled(users_top, name):
                 source = self._tree_at(users_top / name).git_directory
@@ -129,7 +123,7 @@ class Worktree:
 
 @contextmanager
 def temporary_worktrees(
-    users: UsersFiles, count: int, commit: str, caches: Collection[str], with_submodules: bool
+    users: UsersFiles, count: int, commit: str, caches: Collection[str]
 ) -> Iterator[list[Worktree]]:
     """Empty ones, that only the user can enter. All are made first, as git trips over a half-made one.
 
@@ -156,7 +150,7 @@ def temporary_worktrees(
         worktrees = []
         for top in tops:
             repository.git.run(*_ADD, top, commit)
-            worktree = Worktree(top, commit, copies, with_submodules)
+            worktree = Worktree(top, commit, copies)
             stack.callback(worktree.warn_of_orphans)
             worktrees.append(worktree)
         yield worktrees

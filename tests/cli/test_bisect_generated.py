@@ -17,6 +17,7 @@ from bisecting import (  # noqa: F401
     line_of,
     make_history,
     needs_git,
+    put,
     shell,
 )
 from support import posix_only
@@ -38,13 +39,6 @@ VARYING = (
     "named",
 )
 ATTRIBUTES = "*.nb filter=strip\ndos.txt text\n"
-
-
-def put(path, text, mode=None):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_bytes(text.encode())
-    if mode:
-        Path(path).chmod(mode)
 
 
 class Generated:

@@ -4,11 +4,13 @@ import os
 import re
 import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 from bisecting import (  # noqa: F401
     bisect_fixture,
+    checked_out,
     git,
     lacks,
     line_of,
@@ -38,8 +40,7 @@ MODES = pytest.mark.parametrize("mode", ["", "-j 2"])
 
 def state():
     """All that a search must leave as it was."""
-    lines = "status --porcelain --branch --untracked-files=all", "worktree list", "rev-parse HEAD"
-    return [*map(git, lines), os.listdir(os.environ["TMPDIR"])]
+    return checked_out(), os.listdir(os.environ["TMPDIR"])
 
 
 def title(commit):
@@ -251,6 +252,44 @@ def test_a_stored_record_is_acted_on_unless_head_has_moved(bisect, place, afterw
     shutil.copy(SAMPLES / f"checkout-v{version}.jsonl", ".git/costsearch/checkout")
     assert bisect("start --git good..bad --journal j").returncode == 0
     assert git("branch --show-current") == afterwards
+
+
+@pytest.mark.parametrize("how", ["packed", "a link", "a linked worktree", "a reftable", "a line break"])
+def test_the_branch_comes_back_however_head_is_stored(bisect, monkeypatch, how):
+    hashes = make_history(line_of(3))
+    if how == "packed":
+        git("pack-refs --all")
+    elif how == "a link":
+        Path(".git/HEAD").unlink()
+        Path(".git/HEAD").symlink_to("refs/heads/trunk")
+    elif how == "a linked worktree":
+        git("worktree add -qf ../other trunk")
+        monkeypatch.chdir("../other")
+    elif how == "a line break":
+        monkeypatch.chdir(Path.cwd().rename(Path.cwd().with_name("two\nlines")))
+    elif subprocess.run(["git", "refs", "migrate", "--ref-format=reftable"], capture_output=True).returncode:
+        pytest.skip("needs git 2.48")
+    before = state()
+    assert bisect("run --git good..bad --json", *lacks("c2")).answer["first_fail"] == hashes["c2"]
+    assert state() == before
+
+
+@pytest.mark.parametrize(("mode", "calls"), [("", 7), ("--worktree", 4)])
+def test_a_probe_runs_git_a_few_times(bisect, monkeypatch, mode, calls):
+    make_history(line_of(16), {"c0": {f"edited/{k}": "" for k in range(9)}})
+    for path in Path("edited").iterdir():
+        path.write_text("mine")
+    run, tally = subprocess.run, Path("../tally").resolve()
+
+    def counted(*arguments, **options):
+        with tally.open("a") as file:
+            file.write("g")
+        return run(*arguments, **options)
+
+    monkeypatch.setattr(subprocess, "run", counted)
+    bisect(f"run --git good..bad {mode}", *shell(f"echo >> {tally}; ! [ -e has/c6 ]"))
+    between_tests = tally.read_text().split("\n")[1:-1]
+    assert max(map(len, between_tests)) == calls
 
 
 def test_a_merge_in_progress_is_left_alone(bisect):

@@ -18,6 +18,7 @@ from bisecting import (  # noqa: F401
     line_of,
     make_history,
     needs_git,
+    put,
     script,
     shell,
 )
@@ -32,11 +33,6 @@ pytestmark = [pytest.mark.once, needs_git, posix_only]
 
 MODES = pytest.mark.parametrize("mode", ["", "--worktree"])
 OUTPUTS = "cell 4\nOUTPUT of a long run\n"
-
-
-def put(path, text="mine"):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text(text)
 
 
 def with_notebook():

@@ -6,6 +6,7 @@ import random
 import re
 import shutil
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ from bisecting import (  # noqa: F401
     line_of,
     make_history,
     needs_git,
+    put,
     script,
     shell,
 )
@@ -29,11 +31,6 @@ pytestmark = [pytest.mark.once, needs_git, posix_only]
 
 MODES = pytest.mark.parametrize("mode", ["", "--worktree"])
 PATHS = ["a", "a/b", "a/b/c", "builds", "builds/release", "builds/release/x", "notes", "notes/today"]
-
-
-def put(path, text="mine"):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text(text)
 
 
 def random_files(rng, names):
@@ -225,6 +222,7 @@ def test_the_users_own_build_is_not_taken_for_a_commits(bisect, how):
 @pytest.mark.parametrize(("mode", "culprit"), [("", 2), ("--worktree", 7)])
 def test_python_never_gets_the_last_commits_bytecode(bisect, monkeypatch, mode, culprit):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setattr("costsearch._git.checkouts.stamps.time", time)
     hashes = make_history(line_of(9), {f"c{k}": {"module.py": f"VALUE = {k}"} for k in range(10)})
     test = f"import module; raise SystemExit(module.VALUE >= {culprit})"
     done = bisect(f"run --git good..bad --json {mode}", "--", sys.executable, "-S", "-c", test)

@@ -9,13 +9,16 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
 from support import ROOT
 
+from costsearch._git.checkouts import stamps
 from costsearch._search import Search
 from costsearch.cli import _app, _main
 
@@ -50,6 +53,8 @@ def bisect_fixture(tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("PYTHONUTF8", "1")
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
     monkeypatch.setattr("tempfile.tempdir", None)
+    # A checkout waits for the next second where two versions of a file have one size. Only caches care.
+    monkeypatch.setattr(stamps, "time", SimpleNamespace(time=time.time, sleep=lambda seconds: None))
     monkeypatch.setattr(_app, "build_parser", _build_parser_once)
 
     def run(line, *more, stdin=""):
@@ -77,10 +82,15 @@ def journalled(path="j"):
     return Search.open(path)
 
 
+def put(path, text="mine", mode=None):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_bytes(text.encode())
+    if mode:
+        Path(path).chmod(mode)
+
+
 def script(name, body):
-    Path(name).parent.mkdir(exist_ok=True)
-    Path(name).write_text(f"#!/bin/sh\n{body}\n")
-    Path(name).chmod(0o755)
+    put(name, f"#!/bin/sh\n{body}\n", 0o755)
 
 
 def run_example(page, heading):
@@ -157,7 +167,7 @@ def make_history(parents, files=None, tags=None):
         stream += [f"reset refs/tags/{tag}", f"from :{names.index(name) + 1}"]
     git("init -qb trunk --template=")
     subprocess.run(
-        ["git", "fast-import", "--quiet", "--export-marks=.git/marks"],
+        ["git", "-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--export-marks=.git/marks"],
         input="\n".join([*stream, ""]).encode(),
         check=True,
     )
@@ -185,5 +195,9 @@ def everything():
                 files[str(path)] = "link", os.readlink(path)
             else:
                 files[str(path)] = path.stat().st_mode, path.is_file() and path.read_bytes()
-    lines = "status --porcelain --branch --untracked-files=all", "worktree list", "rev-parse HEAD", "show-ref"
-    return files, list(map(git, lines))
+    return files, checked_out(), git("show-ref")
+
+
+def checked_out():
+    """The branch, the hash of HEAD, every file that git would mention, and the other worktrees."""
+    return git("status --porcelain=v2 --branch --untracked-files=all"), list(Path(".git/worktrees").glob("*"))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import Any
 
 from costsearch._core import BINARY_UNITS, counted, number
@@ -25,8 +24,6 @@ _DAY = 24 * _HOUR
 _MOST_SECONDS_TO_TWO_PLACES = 10
 _MOST_TENTHS_OF_PERCENT = 999
 
-_describe = cache(Commits.describe)  # each call runs git
-
 
 class Wording:
     def __init__(self, search: Search[Any]) -> None:
@@ -43,7 +40,7 @@ class Wording:
         return self._settings.scale.text(candidate)
 
     def name(self, candidate: Any) -> str:
-        return _describe(self._commits, candidate).split()[0] if self._commits else self.label(candidate)
+        return self._commits.describe(candidate).split()[0] if self._commits else self.label(candidate)
 
     def names(self, candidates: Iterable[Any]) -> str:
         return ", ".join(map(self.name, candidates))
@@ -51,7 +48,7 @@ class Wording:
     def title(self, candidate: Any) -> str:
         """Its name, with a commit's subject, or with a size in the units of its range."""
         if self._commits:
-            name, _, subject = _describe(self._commits, candidate).partition(" ")
+            name, _, subject = self._commits.describe(candidate).partition(" ")
             return f'{name} "{subject}"' if subject else name
         if self._search.notes.get("units") and not self._settings.places:
             return f"{candidate}{_in_units(candidate)}"

@@ -1,8 +1,6 @@
 """costsearch check."""
 
-import functools
 import itertools
-import math
 import os
 import re
 import shutil
@@ -11,17 +9,14 @@ import subprocess
 import sys
 import textwrap
 import time
-from contextlib import nullcontext
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from support import ROOT, needs_processes, posix_only
 
 import costsearch as cs
-from costsearch._check.compare import _why_late, describe_fault
+from costsearch._check.compare import _why_late
 from costsearch._check.slips import ANSWERS_NEEDED, SLIPS
-from costsearch._check.solution import Response
 from costsearch.cli import _main
 
 pytestmark = [pytest.mark.once, needs_processes]
@@ -66,17 +61,6 @@ def right_until(n, statement):
                 {statement}
             return ours(n)
     """
-
-
-def in_this_process(source):
-    """A submission with no harness, for tests of what is made of its answers."""
-
-    def asked(numbers, is_shown=False):
-        names = {"cache": functools.cache, "inf": math.inf}
-        exec(source, names)
-        return nullcontext(Response(n, names["Solution"]().getMoneyAmount(n), 0, False) for n in numbers)
-
-    return SimpleNamespace(asked=asked)
 
 
 def test_a_pasted_solution_is_right(check):
@@ -164,9 +148,10 @@ def test_the_first_wrong_answer_is_shown_beside_ours(check):
         ("cost(1, n)", "cost(1, n + 1)", "going one too far"),
     ],
 )
-def test_a_slip_is_named(right, wrong, slip):
-    lines = describe_fault(in_this_process(PASTED.replace(right, wrong)), 200, None)
-    assert re.search(f"(fit a known slip:|\n-) {slip}", "\n".join(lines))
+def test_a_slip_is_named(check, right, wrong, slip):
+    status, out, _ = check(source=PASTED.replace(right, wrong))
+    assert status == 1
+    assert re.search(f"(fit a known slip:|\n-) {slip}", out)
 
 
 def test_a_huge_number_counts_as_infinity(check):
@@ -223,7 +208,7 @@ def test_a_timeout_out_of_order_is_not_taken_for_a_wrong_answer(check):
         asked = set()
         def getMoneyAmount(n):
             asked.add(n)
-            while 1 not in asked: __import__('time').sleep(0.01)
+            while 1 not in asked: pass
             return n - 1
     """
     status, out, _ = check("--up-to", "3", "--timeout", "0.5", source=source)
@@ -266,7 +251,7 @@ def test_a_solution_that_gives_no_answer_is_reported_with_its_n(check, statement
 
 
 def test_an_endless_loop_is_stopped(check):
-    source = "import time\ndef getMoneyAmount(n):\n    while n == 2: time.sleep(0.01)\n    return 0"
+    source = "def getMoneyAmount(n):\n    while n == 2: pass\n    return 0"
     status, out, _ = check("--timeout", "1.5s", source=source)
     assert status == 1
     assert "n = 2: your solution took more than 1.5 s" in out
@@ -364,7 +349,7 @@ def test_a_program_reads_n_and_prints_the_answer(check, command):
         ("print(0); raise SystemExit(3)", "exited with status 3"),
         ("pass", "printed nothing"),
         ("print('no idea')", "printed 'no idea', which does not end with a number"),
-        ("import time\nwhile True: time.sleep(0.01)", "took more than 1 s"),
+        ("while True: pass", "took more than 1 s"),
     ],
 )
 def test_a_program_that_is_not_right(check, code, said):

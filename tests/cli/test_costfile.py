@@ -431,6 +431,7 @@ def test_a_comma_within_each_cost_is_not_taken_for_the_delimiter(gap):
     assert load(content, "--delimiter=space") == Sheet(["a81f3c9", "v2"], [7.9, 89.25])
     assert load(content, "--delimiter=,").cost == [9, 25]
     assert load("build 1,40\nbuild 2,5\n") == Sheet(["build 1", "build 2"], [40, 5])
+    assert load("gcc 9,40\ngcc 10,35\nicc 3,7\n") == Sheet(["gcc 9", "gcc 10", "icc 3"], [40, 35, 7])
 
 
 @pytest.mark.parametrize("place", [0, 1, 300])

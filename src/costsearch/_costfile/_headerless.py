@@ -90,11 +90,17 @@ def _delimiter_before_costs(top: Lines, dialect: Dialect) -> str:
     # Rare delimiters go last, so that a stray one inside a label decides nothing.
     for delimiter in sorted(DELIMITERS, key=is_weak):
         if _has_cost_column(top, delimiter, dialect):
-            has_comma_in_cost = most("," in split(line, SPACES, 2)[-1] for line in top.values())
-            if delimiter == "," and has_comma_in_cost and _spaces_divide(top):  # as in 'a 2,5' and 'b 1,200'
+            if delimiter == "," and _costs_may_hold_commas(top):
                 raise _doubt(top, delimiter, "space")
             return delimiter
     return UNSPLIT
+
+
+def _costs_may_hold_commas(top: Lines) -> bool:
+    """As in 'a 2,5' and 'b 1,200'. But 'gcc 9,40' and 'gcc 10,35' would both be labelled 'gcc'."""
+    rows = [split(line, SPACES, 2) for line in top.values()]
+    labels_differ = len({row[0] for row in rows}) == len(rows)
+    return labels_differ and most("," in row[-1] for row in rows) and _spaces_divide(top)
 
 
 def _has_cost_column(top: Lines, delimiter: str, dialect: Dialect) -> bool:

@@ -28,18 +28,24 @@ def test_several_goods_all_hold(tmp_path):
     assert search.result.suspects == cs.Search.open(journal).result.suspects == tuple(hashes[5:])
 
 
-def test_paths_cost_little_more_than_git_and_miss_nothing(tmp_path):
-    rng = random.Random(1)
-    touching = sorted(rng.sample(range(1, 200), 12))
-    hashes = write(tmp_path, line_of(200), touched=dict.fromkeys(touching, "parser/a.c"))
-    commits = cs.Commits(hashes[0], hashes[-1], repo=tmp_path, paths=["parser"])
+@pytest.fixture(scope="module")
+def parser_history(tmp_path_factory):
+    """Its repository and hashes, and git's probes for each culprit that changes the parser."""
+    repo = tmp_path_factory.mktemp("parser")
+    touching = sorted(random.Random(1).sample(range(1, 200), 12))
+    hashes = write(repo, line_of(200), touched=dict.fromkeys(touching, "parser/a.c"))
+    by_git = {k: git_bisect(repo, hashes[0], hashes[-1], set(hashes[k:]), ["parser"])[1] for k in touching}
+    return repo, hashes, by_git
+
+
+def test_paths_cost_little_more_than_git_and_miss_nothing(parser_history):
+    repo, hashes, by_git = parser_history
+    commits = cs.Commits(hashes[0], hashes[-1], repo=repo, paths=["parser"])
     extra = []
-    for culprit in touching:
-        late = set(hashes[culprit:])
-        result = cs.Search(commits).run(lambda commit, late=late: commit not in late, confirm=False)
+    for culprit, tested in by_git.items():
+        result = cs.Search(commits).run(set(hashes[:culprit]).__contains__, confirm=False)
         assert result.first_fail == hashes[culprit]
-        _, by_git = git_bisect(tmp_path, hashes[0], hashes[-1], late, ["parser"])
-        extra.append(len(result.probes) - len(by_git))
+        extra.append(len(result.probes) - len(tested))
     assert fmean(extra) <= 1.5
     for culprit in range(1, 201, 7):
         assert cs.Search(commits).run(set(hashes[:culprit]).__contains__).first_fail == hashes[culprit]

@@ -113,9 +113,9 @@ def _long_plan(stage: Stage, places: Sequence[range], objective: Objective) -> P
         model = stage.menu(places).model()
         if chooser := objective.solve_quickly(model):
             return Plan("exact", stage.nodes, model, chooser)
-    menu = stage.menu(singly(_cuts(places, _PARTS_IF_LONG)))
+    nodes = Ladder.of(stage.nodes[place] for place in _cuts(places, _PARTS_IF_LONG))
     # The parts differ only by rounding, and equal ones may need no table.
-    plan = _best_plan(replace(menu, weights=Constant(1, menu.nodes.size + 1)), objective)
+    plan = _best_plan(Menu(nodes, *stage.price(nodes), Constant(1, nodes.size + 1)), objective)
     plan.kind = "staged"
     return plan
 

@@ -68,7 +68,6 @@ class Space(ABC, Generic[_Bracket]):
         self.size = length(labels)
         self._direction = direction
         self._known_prices: dict[str, dict[int, float]] = {"cost": {}, "fail_cost": {}}
-        self._known_pairs: dict[int, tuple[float, float]] = {}
 
     @classmethod
     @abstractmethod
@@ -165,11 +164,10 @@ class Space(ABC, Generic[_Bracket]):
         return passing, passing if fail_cost is None else self._column("fail_cost", fail_cost, nodes)
 
     def prices_of(self, node: int) -> tuple[float, float]:
-        """If it passes, and if it fails. A noisy search asks for the same ones after every verdict."""
-        if node not in self._known_pairs:
-            passing, failing = self.pass_and_fail_prices(Ladder.of([node]))
-            self._known_pairs[node] = passing[0], failing[0]
-        return self._known_pairs[node]
+        """If it passes, and if it fails."""
+        cost, fail_cost = self.price_rules
+        passing = self._price("cost", cost, node)
+        return passing, passing if fail_cost is None else self._price("fail_cost", fail_cost, node)
 
     def prices(self, nodes: Ladder) -> tuple[Column, Column]:
         """If early, and if late."""
@@ -188,11 +186,16 @@ class Space(ABC, Generic[_Bracket]):
             self.kept_node(label)
 
     def _column(self, name: str, rule: PriceRule, nodes: Ladder) -> Column:
-        """A function is asked once for each node, so that a plan and its bill agree."""
         if not callable(rule):
             return Constant(rule, nodes.size)
+        return [self._price(name, rule, node) for node in nodes]
+
+    def _price(self, name: str, rule: PriceRule, node: int) -> float:
+        """A function is asked once for each node, so that a plan and its bill agree."""
+        if not callable(rule):
+            return rule
         known = self._known_prices[name]
-        for node in nodes:
-            if node not in known:
-                known[node] = read_price_of(name, self.label(node), rule(self.label(node)))
-        return [known[node] for node in nodes]
+        if node not in known:
+            label = self.label(node)
+            known[node] = read_price_of(name, label, rule(label))
+        return known[node]

@@ -191,22 +191,27 @@ class Stage:
             min(stop - 1, weights.cut(start, stop + 1, total * half / (2 * count + 2)))
             for half in range(1, 2 * count + 2)
         ]
+        is_flat = self.is_priced_lazily or all(
+            isinstance(prices, Constant) for prices in self.price(self.nodes.at([range(start, start + 1)]))
+        )
         picks = set()
         for (first, last), middle in zip(pairwise(marks[::2]), marks[1::2], strict=True):
             if runs := open_runs(range(first, last + 1), closed):
-                picks.add(self._cheapest(runs, middle))
+                picks.add(_nearest(runs, middle) if is_flat else self._cheapest(runs, middle))
         return sorted(picks) or [run.start for run in open_runs(places, closed)[:count]]
 
     def _cheapest(self, runs: list[range], wanted: int) -> int:
         """Of the cheapest places, the one nearest to `wanted`."""
-        places = [min(max(wanted, run.start), run.stop - 1) for run in runs]
-        if not self.is_priced_lazily:
-            early, late = self.price(self.nodes.at(runs))
-            if not (isinstance(early, Constant) and isinstance(late, Constant)):
-                prices = early if early is late else list(map(max, early, late))
-                least = min(prices)
-                places = [place for place, price in zip(chain(*runs), prices, strict=True) if price == least]
+        early, late = self.price(self.nodes.at(runs))
+        prices = early if early is late else list(map(max, early, late))
+        least = min(prices)
+        places = (place for place, price in zip(chain(*runs), prices, strict=True) if price == least)
         return min(places, key=lambda place: abs(place - wanted))
+
+
+def _nearest(runs: list[range], wanted: int) -> int:
+    places = (min(max(wanted, run.start), run.stop - 1) for run in runs)
+    return min(places, key=lambda place: abs(place - wanted))
 
 
 def between(rising: Sequence[int], start: int, stop: int) -> range:

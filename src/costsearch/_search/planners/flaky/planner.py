@@ -3,6 +3,7 @@
 docs/methods/flaky.md has the method.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -99,13 +100,10 @@ class FlakyPlanner(Planner):
 
         # Of the nodes that would tell the same, only the cheapest is worth scoring.
         parts = leading_parts(assessment, _LEAST_SHARE_SCORED)
-        cheapest: dict[tuple[float, ...], Probe] = {}
-        for node in nodes:
-            if assessment.may_probe(node):
-                shares = self._partition.late_shares(node, parts)
-                probe = biller.probe(node)
-                if shares not in cheapest or _both_prices(probe) < _both_prices(cheapest[shares]):
-                    cheapest[shares] = probe
+        alike = defaultdict(list)
+        for node in filter(assessment.may_probe, dict.fromkeys(nodes)):
+            alike[self._partition.late_shares(node, parts)].append(biller.probe(node))
+        cheapest = {shares: min(probes, key=_both_prices) for shares, probes in alike.items()}
         return scored(cheapest, assessment, parts, biller.repeat_price, self._terrain.chance_testable)
 
     def _checks_due(self, running: Sequence[int]) -> list[int]:

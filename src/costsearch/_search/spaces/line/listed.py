@@ -47,6 +47,9 @@ class BisectionSpace(LineSpace):
         columns = self._model.passing, self._model.failing
         return any(not isinstance(column, Constant) or column.value != 1 for column in columns)
 
+    def prices_of(self, node: int) -> tuple[float, float]:
+        return self._model.passing[node], self._model.failing[node]
+
     def pass_and_fail_prices(self, nodes: Ladder) -> tuple[Column, Column]:
         passing = _picked(self._model.passing, nodes)
         return passing, passing if self._model.has_one_price else _picked(self._model.failing, nodes)

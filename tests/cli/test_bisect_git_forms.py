@@ -163,6 +163,7 @@ def test_view_lists_the_suspects_and_reset_goes_to_a_commit(bisect):
             ["start --term-new=fixed --term-old=broken bad good", "bad"],
             "terms of this search are broken and fixed",
         ),
+        (["start good...bad"], "with two dots"),
         (["start bad nowhere"], "'nowhere' is not a commit"),
         (["start", "bad", "run true"], "needs both ends"),
         (["start", "bad", "start"], "under way"),

@@ -8,7 +8,6 @@ from itertools import takewhile
 from typing import Any
 
 from costsearch._git import BY_HAND, GitError, Mark, resolve, stored_file
-from costsearch.cli import _values
 from costsearch.cli._console import Parser
 
 
@@ -54,17 +53,11 @@ class StartParser(ActionParser):
         if len(unknown) == 1 and parsed.journal and _is_file_of_start(unknown[0]):
             parsed.file = unknown.pop()
         elif unknown and ".." in unknown[0] and not parsed.git and not os.path.exists(unknown[0]):
-            parsed.git = self._range(unknown.pop(0))
+            Parser.parse_known_args(self, [f"--git={unknown.pop(0)}"], parsed)
         revisions = unknown if rest else list(takewhile(_may_be_revision, unknown))
         parsed.marks = marks_of_revisions(revisions)
         parsed.path = parsed.path + unknown[len(revisions) :] + rest[1:]
         return revisions if parsed.git else []
-
-    def _range(self, text: str) -> list[str]:
-        try:
-            return _values.read_revisions(text)
-        except argparse.ArgumentTypeError as error:
-            self.error(str(error))
 
 
 def marks_of_revisions(revisions: Sequence[str]) -> list[Mark]:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from costsearch._kernels._buffers import Report
 
 
-def share_work(work: Callable[[int, Report], object], threads: int, report: Report) -> None:
-    """Calls `work` with the number of each thread. This one is number 0, and has the caller's `report`.
+def share_work(work: Callable[[Report], object], threads: int, report: Report) -> None:
+    """Calls `work` on each thread. This is one of them, and has the caller's `report`.
 
     The work must get done by however many threads can be started. An error in any is raised here, and ends
     the others at their next report.
@@ -17,24 +17,24 @@ def share_work(work: Callable[[int, Report], object], threads: int, report: Repo
         if errors:
             raise errors[0]
 
-    def help_out(thread: int) -> None:
+    def help_out() -> None:
         try:
-            work(thread, raise_any_error)
+            work(raise_any_error)
         except BaseException as error:
             errors.append(error)
 
     helpers = []
     try:
-        for thread in range(1, threads):
+        for _ in range(1, threads):
             from threading import Thread  # here, since a small problem must start quickly
 
-            helper = Thread(target=help_out, args=(thread,), name="costsearch")
+            helper = Thread(target=help_out, name="costsearch")
             try:
                 helper.start()
             except RuntimeError:  # no more threads to be had
                 break
             helpers.append(helper)
-        work(0, report)
+        work(report)
         for helper in helpers:
             helper.join()
     except BaseException as error:

@@ -26,11 +26,11 @@ def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     per_outcome = _BYTES_PER_OUTCOME[_kernels.backend()]
     limits.check_memory(per_outcome * model.n, subject)
     weights = model.weighted_pricing.weights
-    lowest, highest = _kernels.twins.columns.bit_span(weights)
+    lowest, highest = _kernels.twins.merge.bit_span(weights)
     per_outcome += _kernels.bytes_of(model.n << (highest - lowest)) - _kernels.bytes_of(1)
     limits.check_memory(per_outcome * model.n, subject)
     _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_OUTCOME * model.n)
-    return Listed(_kernels.twins.merge.tree(weights, meter.stage()))
+    return Listed(_kernels.twins.merge.tree(weights, (lowest, highest), meter.stage()))
 
 
 def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:

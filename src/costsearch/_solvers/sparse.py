@@ -21,9 +21,7 @@ _QUICK_WORK = {"compiled": 10**9, "python": 10**7}
 
 def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     check_explicit(model.n, "the sparse method")
-    chooser = _search(model, limits, meter.stage(), NO_LIMIT, NO_LIMIT)
-    assert chooser is not None  # its work had no limit
-    return chooser
+    return _search(model, limits, meter.stage(), NO_LIMIT, NO_LIMIT)
 
 
 def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
@@ -36,6 +34,8 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
         most_work = min(most_work, _QUICK_WORK[_kernels.backend()])
     try:
         return _search(model, limits, meter.stage(0.5), most_work, _MOST_SURVIVORS)
+    except _kernels.OutOfSteps:
+        return None
     except TooLargeError:
         if expected.bytes_needed(model.n) <= limits.memory:
             return None
@@ -44,12 +44,11 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
 
 def _search(
     model: Model, limits: Limits, report: _kernels.Report, most_work: int, most_survivors: int
-) -> Chooser | None:
+) -> Chooser:
     subject = f"the sparse method for {model.n:,} prices"
     usual = _USUAL_BYTES_PER_CANDIDATE[_kernels.backend()] * model.n
     need = f"about {describe_bytes(usual)} if they are irregular" if usual > limits.memory else "more memory"
     with limits.memory_beside(_BYTES_PER_CANDIDATE * model.n, subject, need) as allowance:
         _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_CANDIDATE * model.n)
         pricing = model.weighted_pricing
-        guesses = _kernels.twins.sparse.solve(pricing, most_work, most_survivors, allowance, report)
-    return None if guesses is None else Listed(guesses)
+        return Listed(_kernels.twins.sparse.solve(pricing, most_work, most_survivors, allowance, report))

@@ -1,19 +1,12 @@
-"""Scans of a buffer of 64-bit integers or doubles, each in one pass.
+"""Scans of a buffer of 64-bit integers or doubles, which is not empty, each in one pass.
 
 As with min() and max(), a later number wins only if it is strictly beyond, so NaN and -0.0 come out alike.
 """
 
-from libc.limits cimport INT_MAX, INT_MIN
 from libc.math cimport ldexp
-from libc.stdint cimport int64_t, uint64_t
-
-from costsearch._kernels.compiled.support cimport bits_of, highest_bit, lowest_bit
+from libc.stdint cimport int64_t
 
 from costsearch._kernels._buffers import typecode_of
-
-cdef enum:
-    FRACTION_BITS = 52
-    LEAST_EXPONENT = -1074
 
 ctypedef fused number_t:
     int64_t
@@ -21,8 +14,6 @@ ctypedef fused number_t:
 
 
 cdef scan(const number_t[::1] numbers, bint is_largest):
-    if not numbers.shape[0]:
-        raise ValueError("the buffer is empty")
     cdef number_t found = numbers[0]
     cdef Py_ssize_t index
     with nogil:
@@ -84,37 +75,6 @@ def scaled(numbers not None, int shift):
     else:
         scale_into[double](numbers, shift, results)
     return results
-
-
-cdef Digits digits_of(double positive) noexcept nogil:
-    cdef uint64_t hidden_bit = <uint64_t>1 << FRACTION_BITS
-    cdef uint64_t whole = bits_of(positive) & (hidden_bit - 1)
-    cdef int biased_exponent = <int>(bits_of(positive) >> FRACTION_BITS)
-    cdef int exponent = LEAST_EXPONENT
-    if biased_exponent > 0:
-        whole |= hidden_bit
-        exponent += biased_exponent - 1
-    cdef int zeros = lowest_bit(whole)
-    return Digits(whole >> zeros, exponent + zeros)
-
-
-cdef BitSpan find_bit_span(const double *numbers, Py_ssize_t count) noexcept nogil:
-    cdef BitSpan span = BitSpan(INT_MAX, INT_MIN)
-    cdef Digits digits
-    cdef Py_ssize_t index
-    for index in range(count):
-        if numbers[index] > 0:
-            digits = digits_of(numbers[index])
-            span.lo = min(span.lo, digits.exponent)
-            span.hi = max(span.hi, digits.exponent + highest_bit(digits.odd) + 1)
-    return span if span.lo < span.hi else BitSpan(0, 1)
-
-
-def bit_span(const double[::1] numbers not None):
-    if not numbers.shape[0]:
-        raise ValueError("the buffer is empty")
-    cdef BitSpan span = find_bit_span(&numbers[0], numbers.shape[0])
-    return span.lo, span.hi
 
 
 def turns_and_changes(const int64_t[::1] numbers not None, Py_ssize_t most_turns):

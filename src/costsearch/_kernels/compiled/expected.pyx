@@ -7,12 +7,13 @@ starts, all tiles to its left and below it are finished. expected_tiles.pyx fill
 The caller has scaled the weights so that every sum is below 2^1020.
 """
 
+cimport cython
 from cpython.pythread cimport (
-    NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock,
-    PyThread_release_lock, PyThread_type_lock,
+    WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock, PyThread_release_lock,
+    PyThread_type_lock,
 )
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uintptr_t
+from libc.stdint cimport int32_t, uintptr_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
@@ -26,7 +27,7 @@ from costsearch._kernels.compiled.support cimport (
     Growth, Pulse, beat, needs_guess, new_growth, new_pulse, nth_from_middle, place, row_start,
 )
 
-from costsearch._kernels._buffers import cell_count, new_tree, zeros
+from costsearch._kernels._buffers import new_tree, zeros
 from costsearch._kernels._threads import share_work
 
 # The instruction sets that this processor can run, fastest last.
@@ -34,69 +35,38 @@ VECTOR_PATHS = tuple([vector_paths[path].name.decode() for path in range(count_u
 
 
 cdef class SharedWork:
-    """What the threads of one fill share. A tile's lock is held until that tile is finished."""
+    """What the threads of one fill share.
+
+    A thread holds the lock of its tile's column, and takes the next one before it lets go. So no band
+    overtakes the band below it. A band that ends early leaves zeros, but the table is then thrown away.
+    """
 
     cdef Grid grid
     cdef list buffers  # that the grid points into: a helper may outlive an interrupted join
-    cdef Band **bands  # one for each thread
     cdef Py_ssize_t tiles  # along one side
+    cdef PyThread_type_lock *locks  # for each column of tiles, and one past the last
+    cdef cython.pymutex guard  # for the three fields below it
     cdef Py_ssize_t bands_left, tiles_done
     cdef double work_left  # each tile's work is the same on any thread, so the end's sign is too
-    cdef bint stopped
-    cdef PyThread_type_lock guard  # for the four fields above it
-    cdef PyThread_type_lock *locks
 
-    def __cinit__(self, Py_ssize_t tiles):
-        cdef Py_ssize_t index
+    def __cinit__(self, cells, Py_ssize_t tiles, double most_work):
+        self.buffers = [cells]
         self.tiles = tiles
         self.bands_left = tiles
-        self.guard = PyThread_allocate_lock()
-        self.locks = <PyThread_type_lock *>calloc(tiles * tiles, sizeof(PyThread_type_lock))
-        if not self.guard or not self.locks:
+        self.work_left = most_work
+        self.locks = <PyThread_type_lock *>calloc(tiles + 1, sizeof(PyThread_type_lock))
+        if not self.locks:
             raise MemoryError
-        for index in range(tiles * tiles):
-            if index % tiles >= index // tiles:
-                self.locks[index] = PyThread_allocate_lock()
-                if not self.locks[index]:
-                    raise MemoryError
-                PyThread_acquire_lock(self.locks[index], NOWAIT_LOCK)
+        for column in range(tiles + 1):
+            self.locks[column] = PyThread_allocate_lock()
+            if not self.locks[column]:
+                raise MemoryError
 
     def __dealloc__(self):
-        cdef Py_ssize_t index
-        for index in range(self.tiles * self.tiles if self.locks else 0):
-            if self.locks[index]:
-                PyThread_free_lock(self.locks[index])
+        for column in range(self.tiles + 1 if self.locks else 0):
+            if self.locks[column]:
+                PyThread_free_lock(self.locks[column])
         free(self.locks)
-        if self.guard:
-            PyThread_free_lock(self.guard)
-
-    cdef void stop(self) noexcept nogil:
-        PyThread_acquire_lock(self.guard, WAIT_LOCK)
-        self.stopped = True
-        PyThread_release_lock(self.guard)
-
-    cdef bint has_stopped(self) noexcept nogil:
-        PyThread_acquire_lock(self.guard, WAIT_LOCK)
-        cdef bint stopped = self.stopped
-        PyThread_release_lock(self.guard)
-        return stopped
-
-    cdef Py_ssize_t next_band(self) noexcept nogil:
-        PyThread_acquire_lock(self.guard, WAIT_LOCK)
-        self.bands_left -= 1
-        cdef Py_ssize_t band = -1 if self.stopped else self.bands_left
-        PyThread_release_lock(self.guard)
-        return band
-
-    cdef double count_tile(self, int64_t work) noexcept nogil:
-        # The fraction of the tiles that is finished, or -1 once stopped.
-        PyThread_acquire_lock(self.guard, WAIT_LOCK)
-        self.tiles_done += 1
-        self.work_left -= work
-        self.stopped |= self.work_left < 0
-        cdef double fraction = -1 if self.stopped else 2.0 * self.tiles_done / self.tiles / (self.tiles + 1)
-        PyThread_release_lock(self.guard)
-        return fraction
 
     cdef void *take(self, Py_ssize_t size) except NULL:
         # That many zero bytes, from the start of a cache line, for as long as this object lasts.
@@ -121,34 +91,39 @@ cdef class SharedWork:
         band.lists = <int32_t *>self.take(4 * LISTS * room)
         return band
 
-    def work(self, Py_ssize_t thread, report):
+    def work(self, report):
         cdef Pulse pulse = new_pulse(report)
-        cdef Band *band = self.bands[thread]
-        cdef Py_ssize_t row = -1
-        cdef Py_ssize_t column = self.tiles
-        cdef double fraction = 0
-        try:
-            with nogil:
-                while fraction >= 0:
-                    if column == self.tiles:
-                        column = self.next_band()
-                        row = column
-                        if row < 0:
-                            break
-                    if column > row:
-                        PyThread_acquire_lock(self.locks[(row + 1) * self.tiles + column], WAIT_LOCK)
-                    if self.has_stopped():  # then the tile below may be unfinished
+        cdef Band *band = self.new_band()
+        cdef Py_ssize_t row
+        with nogil:
+            while True:
+                with self.guard:
+                    if not self.bands_left or self.work_left < 0:
                         break
-                    fill_tile(band, row * TILE, column * TILE)
-                    PyThread_release_lock(self.locks[row * self.tiles + column])
-                    column += 1
-                    fraction = self.count_tile(band.work)
-                    beat(&pulse, band.work // 8, fraction)
+                    self.bands_left -= 1
+                    row = self.bands_left
+                    PyThread_acquire_lock(self.locks[row], WAIT_LOCK)
+                self.fill_band(band, row, &pulse)
+
+    cdef int fill_band(self, Band *band, Py_ssize_t row, Pulse *pulse) except -1 nogil:
+        cdef Py_ssize_t column = row
+        cdef double fraction
+        try:
+            while column < self.tiles:
+                fill_tile(band, row * TILE, column * TILE)
+                PyThread_acquire_lock(self.locks[column + 1], WAIT_LOCK)
+                PyThread_release_lock(self.locks[column])
+                column += 1
+                with self.guard:
+                    self.tiles_done += 1
+                    fraction = 2.0 * self.tiles_done / self.tiles / (self.tiles + 1)
+                    self.work_left -= band.work
+                    if self.work_left < 0:
+                        break
+                beat(pulse, band.work // 8, fraction)
         finally:
-            if row >= 0:  # it ends early: the band above must not wait for ever
-                self.stop()
-                for column in range(column, self.tiles):
-                    PyThread_release_lock(self.locks[row * self.tiles + column])
+            PyThread_release_lock(self.locks[column])
+        return 0
 
 
 cdef void find_leaders(const WeightedPricing *pricing, int32_t *leaders) noexcept:
@@ -167,15 +142,11 @@ cdef void find_leaders(const WeightedPricing *pricing, int32_t *leaders) noexcep
 def fill(pricing, double[::1] cells not None,
          Py_ssize_t threads, double most_work, report, vector_path=VECTOR_PATHS[len(VECTOR_PATHS) - 1]):
     cdef WeightedPricing given = read_weighted_pricing(pricing)
-    if cells.shape[0] != cell_count(given.n) or threads < 1:
-        raise ValueError("the buffers' sizes do not match")
     cdef Py_ssize_t n = given.n
     cdef Py_ssize_t path = VECTOR_PATHS.index(vector_path)
-    cdef Py_ssize_t guess, thread
-    cdef SharedWork shared = SharedWork(n // TILE + 1)
+    cdef Py_ssize_t guess
+    cdef SharedWork shared = SharedWork(cells, n // TILE + 1, most_work)
     cdef Grid *grid = &shared.grid
-    shared.buffers = [cells]
-    shared.work_left = most_work
     grid.size = (n // BLOCK + 1) * BLOCK
     grid.room = grid.size + TILE + 1
     grid.pricing = given
@@ -195,9 +166,6 @@ def fill(pricing, double[::1] cells not None,
     grid.column_groups = <Group *>shared.take(sizeof(Group) * groups_before(TILE * shared.tiles))
     grid.starts = <double *>shared.take(8 * TILE * groups_before(TILE * shared.tiles))
     find_leaders(&grid.pricing, grid.leaders)
-    shared.bands = <Band **>shared.take(sizeof(Band *) * threads)
-    for thread in range(threads):
-        shared.bands[thread] = shared.new_band()
     share_work(shared.work, threads, report)
     return shared.work_left >= 0
 
@@ -231,8 +199,6 @@ cdef Py_ssize_t choose(Table *table, Py_ssize_t lo, Py_ssize_t hi) except -1 nog
 
 def tree(pricing, const double[::1] cells not None):
     cdef WeightedPricing given = read_weighted_pricing(pricing)
-    if cells.shape[0] != cell_count(given.n):
-        raise ValueError("the buffers' sizes do not match")
     cdef double[::1] sums = zeros("d", 2 * (given.n + 2))
     cdef Table table = Table(given, &cells[0], &sums[0], &sums[given.n + 2], new_pulse(None))
     guesses = new_tree(given.n)

@@ -11,14 +11,10 @@ memory are about linear in the ranges found: 5n to 7n for irregular prices, and 
 twin takes the same steps in the same order, and counts them alike.
 
 A budget is 64 bits: an integer, or the bits of a float, which sort as the floats do since none is
-negative. The caller promises that a budget plus a price fits.
+negative. The caller promises fewer than 2^24 candidates, and that a budget plus a price fits.
 """
 
 cimport cython
-from cpython.pythread cimport (
-    WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock, PyThread_release_lock,
-    PyThread_type_lock,
-)
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
@@ -30,13 +26,14 @@ from costsearch._kernels.compiled.frontier_queue cimport (
     Chunk, Offer, Queue, clear, new_queue, push, recycle, take_cheapest,
 )
 from costsearch._kernels.compiled.frontier_records cimport (
-    GUESS_BITS, Records, copy_block, forget, new_records, record, write_tree,
+    Records, copy_block, forget, new_records, record, write_tree,
 )
 from costsearch._kernels.compiled.support cimport (
     WORK_BETWEEN_POLLS, Pulse, bits_of, double_of, highest_bit, new_pulse, poll,
 )
+from costsearch._kernels.compiled.work cimport give_up
 
-from costsearch._kernels._buffers import OutOfSteps, new_tree, typecode_of
+from costsearch._kernels._buffers import new_tree, typecode_of
 from costsearch._kernels._threads import share_work
 
 cdef enum:
@@ -335,13 +332,6 @@ cdef inline int next_round(Frontier *f) except -1 nogil:
     return export_reached(f) if at_edge else 0
 
 
-cdef int check_work(const Frontier *f) except -1 nogil:
-    if f.work > f.most_work:
-        with gil:
-            raise OutOfSteps
-    return 0
-
-
 cdef int search(Frontier *f) except -1 nogil:
     # Until one range holds everything.
     cdef Py_ssize_t k
@@ -351,7 +341,8 @@ cdef int search(Frontier *f) except -1 nogil:
             announce(f, k, k + f.free_size)
         pass_time(f, 1)
     while f.sites[0].end_of < f.n:
-        check_work(f)
+        if f.work > f.most_work:
+            give_up()
         next_round(f)
     return 0
 
@@ -379,7 +370,7 @@ cdef class _Run:
     cdef Frontier whole
     cdef Frontier blank  # the rules alone, which each thread copies for its blocks
     cdef Arena arena
-    cdef PyThread_type_lock lock  # guards `whole`, `arena`, `lent` and `next_block`
+    cdef cython.pymutex lock  # guards `whole`, `arena`, `lent` and `next_block`
     cdef int64_t lent  # the memory that the threads have taken for their own arenas
     cdef Py_ssize_t next_block
     cdef Py_ssize_t block_count
@@ -389,11 +380,6 @@ cdef class _Run:
     def __cinit__(self, pricing, int64_t most_work, int64_t most_memory, report):
         self.passing = memoryview(pricing.passing).cast("B").cast("Q")
         self.failing = memoryview(pricing.failing).cast("B").cast("Q")
-        if not 0 < self.passing.shape[0] == self.failing.shape[0] < (1 << GUESS_BITS) - 1:
-            raise ValueError("the buffers' sizes do not match")
-        self.lock = PyThread_allocate_lock()
-        if not self.lock:
-            raise MemoryError
         self.arena = new_arena(most_memory)
         cdef Frontier *f = &self.whole
         f.n = self.passing.shape[0]
@@ -416,8 +402,6 @@ cdef class _Run:
 
     def __dealloc__(self):
         free_arena(&self.arena)
-        if self.lock:
-            PyThread_free_lock(self.lock)
 
     cdef solve_blocks(self, int block_bits, Py_ssize_t threads, report):
         # Leaves their exports in the queue of the last search.
@@ -439,7 +423,7 @@ cdef class _Run:
                     sent = &self.exports[block].offers[index]
                     push(self.whole.queue, sent.budget, base + sent.start, base + sent.end, OPEN)
 
-    def work(self, _thread, report):
+    def work(self, report):
         cdef Arena arena = new_arena(0)
         cdef int64_t granted = 0  # of the memory, when the block in hand was taken
         cdef Py_ssize_t block = -1
@@ -450,8 +434,7 @@ cdef class _Run:
         try:
             with nogil:
                 while True:
-                    PyThread_acquire_lock(self.lock, WAIT_LOCK)
-                    try:
+                    with self.lock:
                         if block >= 0:
                             self.hand_in(&f, block)
                         self.lent += granted - arena.allowance
@@ -460,8 +443,6 @@ cdef class _Run:
                         f.most_work = self.whole.most_work - self.whole.work
                         block = self.next_block
                         self.next_block += 1
-                    finally:
-                        PyThread_release_lock(self.lock)
                     if block >= self.block_count:
                         break
                     self.solve_block(&f, block, &arena)
@@ -494,12 +475,12 @@ cdef class _Run:
         self.exports[block].count = f.exported_count
         copy_block(&self.whole.records, &f.records, <int32_t>(block << self.whole.block_bits))
         self.whole.work += f.work
-        return check_work(&self.whole)
+        if self.whole.work > self.whole.most_work:
+            give_up()
+        return 0
 
 
 def solve(pricing, allowance, report, int block_bits, Py_ssize_t threads):
-    if not 0 < block_bits <= GUESS_BITS or threads < 1:
-        raise ValueError("a block or the number of threads is out of range")
     cdef _Run run = _Run(pricing, allowance[0], allowance[1], report)
     cdef Frontier *whole = &run.whole
     guesses = new_tree(whole.n)

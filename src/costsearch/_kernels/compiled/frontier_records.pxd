@@ -3,9 +3,6 @@ from libc.stdint cimport int32_t, uint32_t
 from costsearch._kernels.compiled.arena cimport Arena
 from costsearch._kernels.compiled.support cimport Pulse
 
-cdef enum:
-    GUESS_BITS = 24  # enough for the 10^7 candidates that the method takes
-
 
 cdef struct Record:
     int32_t end

@@ -9,6 +9,7 @@ from costsearch._kernels.compiled.support cimport (
 )
 
 cdef enum:
+    GUESS_BITS = 24  # enough for the 10^7 candidates that the method takes
     PAGE = 1024  # records
     STARTS_AT_ONCE = 32
     MOST_CACHED = 1 << 17  # records

@@ -102,29 +102,22 @@ cdef Py_ssize_t best_guess(Scan *scan, Py_ssize_t lo, Py_ssize_t hi) except -1 n
     return guess
 
 
-cdef new_sums(Py_ssize_t lo, Py_ssize_t hi):
-    # Room for both sides' sums. Each has one more than the range has outcomes.
-    return zeros("d", 2 * (hi - lo + 2))
-
-
-cdef Scan new_scan(pricing, Py_ssize_t lo, Py_ssize_t hi, double[::1] sums) except *:
-    cdef WeightedPricing weighted = read_weighted_pricing(pricing)
-    if not 0 <= lo < hi <= weighted.n:
-        raise ValueError("the range is outside the buffers")
-    return Scan(weighted, &sums[0], &sums[sums.shape[0] // 2], new_pulse(None))
+cdef Scan new_scan(pricing, double[::1] sums) except *:
+    # Each half of `sums` has one more place than the range has outcomes.
+    return Scan(read_weighted_pricing(pricing), &sums[0], &sums[sums.shape[0] // 2], new_pulse(None))
 
 
 def choose(pricing, Py_ssize_t lo, Py_ssize_t hi):
-    sums = new_sums(lo, hi)
-    cdef Scan scan = new_scan(pricing, lo, hi, sums)
+    sums = zeros("d", 2 * (hi - lo + 2))
+    cdef Scan scan = new_scan(pricing, sums)
     with nogil:
         guess = best_guess(&scan, lo, hi)
     return guess
 
 
 def tree(pricing, Py_ssize_t lo, Py_ssize_t hi):
-    sums = new_sums(lo, hi)
-    cdef Scan scan = new_scan(pricing, lo, hi, sums)
+    sums = zeros("d", 2 * (hi - lo + 2))
+    cdef Scan scan = new_scan(pricing, sums)
     guesses = new_tree(hi - lo)
     cdef int32_t[::1] slots = guesses
     cdef Growth growth = new_growth(&slots[0], lo, hi)

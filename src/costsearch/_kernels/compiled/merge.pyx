@@ -5,13 +5,14 @@ that the sum of all the weights just fits, so nothing overflows, and the first w
 The twin numbers items by leaf. Here a new leaf reuses the slot of a merged item, to stay in the cache.
 """
 
+from libc.limits cimport INT_MAX, INT_MIN
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
 from costsearch._kernels.compiled.arena cimport Arena, allocate, allocate_zeros, free_arena, new_arena
-from costsearch._kernels.compiled.columns cimport BitSpan, Digits, digits_of, find_bit_span
 from costsearch._kernels.compiled.support cimport (
-    Growth, Pulse, beat, highest_bit, needs_guess, new_growth, new_pulse, nth_from_middle, place,
+    Growth, Pulse, beat, bits_of, highest_bit, lowest_bit, needs_guess, new_growth, new_pulse,
+    nth_from_middle, place,
 )
 
 from costsearch._kernels._buffers import new_tree
@@ -20,6 +21,13 @@ cdef enum:
     NONE = 0  # slots and leaves are numbered from 1
     WORD_BITS = 64
     WORK_PER_MERGE = 100
+    FRACTION_BITS = 52  # of a double
+    LEAST_EXPONENT = -1074
+
+
+cdef struct Digits:  # the number odd * 2^exponent
+    uint64_t odd
+    int exponent
 
 
 cdef struct Item:  # its weight's words follow it in memory
@@ -48,6 +56,32 @@ cdef struct Row:
     Merge *merges
     Py_ssize_t merge_count
     Pulse pulse
+
+
+cdef inline Digits digits_of(double positive) noexcept nogil:
+    cdef uint64_t hidden_bit = <uint64_t>1 << FRACTION_BITS
+    cdef uint64_t whole = bits_of(positive) & (hidden_bit - 1)
+    cdef int biased_exponent = <int>(bits_of(positive) >> FRACTION_BITS)
+    cdef int exponent = LEAST_EXPONENT
+    if biased_exponent > 0:
+        whole |= hidden_bit
+        exponent += biased_exponent - 1
+    cdef int zeros = lowest_bit(whole)
+    return Digits(whole >> zeros, exponent + zeros)
+
+
+def bit_span(const double[::1] weights not None):
+    cdef int lo = INT_MAX
+    cdef int hi = INT_MIN
+    cdef Digits digits
+    cdef Py_ssize_t index
+    with nogil:
+        for index in range(weights.shape[0]):
+            if weights[index] > 0:
+                digits = digits_of(weights[index])
+                lo = min(lo, digits.exponent)
+                hi = max(hi, digits.exponent + highest_bit(digits.odd) + 1)
+    return lo, hi
 
 
 cdef inline Item *at(const Row *row, Py_ssize_t item) noexcept nogil:
@@ -195,11 +229,9 @@ cdef Py_ssize_t find_leaves(const double[::1] weights, int32_t *starts) noexcept
     return count
 
 
-cdef int start_row(Row *row, Arena *arena, const double[::1] weights) except -1 nogil:
-    cdef BitSpan span = find_bit_span(&weights[0], weights.shape[0])
+cdef int start_row(Row *row, Arena *arena, int lowest_exponent) except -1 nogil:
     cdef Py_ssize_t most_items = row.leaf_count + 2
-    row.top_bit = span.hi + highest_bit(weights.shape[0]) + 1
-    row.width = (row.top_bit - span.lo + WORD_BITS - 1) // WORD_BITS
+    row.width = (row.top_bit - lowest_exponent + WORD_BITS - 1) // WORD_BITS
     row.item_bytes = sizeof(Item) + sizeof(uint64_t) * row.width
     row.items = <char *>allocate(arena, <size_t>row.item_bytes * most_items)
     row.waiting = <int32_t *>allocate(arena, sizeof(int32_t) * most_items)
@@ -263,10 +295,9 @@ cdef void write_tree(Row *row, const int32_t *starts, int32_t *depths, int32_t *
         finished_count += 1
 
 
-def tree(const double[::1] weights not None, report):
+def tree(const double[::1] weights not None, span, report):
+    cdef int lowest_exponent = span[0]
     cdef Py_ssize_t count = weights.shape[0]
-    if count < 2:
-        raise ValueError("a bisection has at least two outcomes")
     guesses = new_tree(count - 1)
     cdef int32_t[::1] slots = guesses
     cdef Arena arena = new_arena(INT64_MAX)  # the caller has checked the need
@@ -274,13 +305,14 @@ def tree(const double[::1] weights not None, report):
     cdef int32_t *depths
     cdef Row row
     memset(&row, 0, sizeof(row))
+    row.top_bit = span[1] + highest_bit(count) + 1
     row.pulse = new_pulse(report)
     try:
         with nogil:
             starts = <int32_t *>allocate(&arena, sizeof(int32_t) * (count + 2))
             depths = <int32_t *>allocate_zeros(&arena, sizeof(int32_t) * (count + 1))
             row.leaf_count = find_leaves(weights, starts)
-            start_row(&row, &arena, weights)
+            start_row(&row, &arena, lowest_exponent)
             merge_all(&row, weights, starts)
             find_depths(&row, depths)
             write_tree(&row, starts, depths, &slots[0])

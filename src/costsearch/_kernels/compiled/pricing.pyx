@@ -6,14 +6,8 @@ cdef WeightedPricing read_weighted_pricing(pricing) except *:
     cdef const double[::1] passing = pricing.passing
     cdef const double[::1] failing = pricing.failing
     cdef const double[::1] weights = pricing.weights
-    if passing is None or failing is None or weights is None:
-        raise TypeError("a buffer is None")
-    cdef Py_ssize_t n = passing.shape[0]
-    cdef Py_ssize_t outcomes = n + 1 if pricing.open_ended else n
-    if n == 0 or failing.shape[0] != n or weights.shape[0] != outcomes:
-        raise ValueError("the buffers' sizes do not match")
     return WeightedPricing(
-        n, &passing[0], &failing[0], &weights[0], pricing.hit_pays, pricing.open_ended,
+        passing.shape[0], &passing[0], &failing[0], &weights[0], pricing.hit_pays, pricing.open_ended,
         pricing.is_two_price_game,
     )
 

@@ -15,15 +15,16 @@ from libc.stdlib cimport free
 
 from costsearch._kernels.compiled.stacks cimport Stack, push
 from costsearch._kernels.compiled.support cimport (
-    Growth, Pulse, beat, bits_of, double_of, highest_bit, lowest_bit, needs_guess, new_growth, new_pulse,
-    place,
+    Growth, bits_of, double_of, highest_bit, lowest_bit, needs_guess, new_growth, new_pulse, place,
 )
+from costsearch._kernels.compiled.work cimport Work, give_up, spend
 
 from costsearch._kernels._buffers import OutOfSteps, new_tree, typecode_of
 
 cdef enum:
     MOST_LEVELS = 56
     MOST_NESTED = 100
+    NANOSECONDS_PER_STEP = 2
     NONE = -1  # no guess, or no hint
 
 # By [levels to go][right turns taken], written once at import and never again.
@@ -47,11 +48,9 @@ cdef struct Solver:
     int64_t rise
     bint is_float
     int64_t unit
-    int64_t steps
-    int64_t most_steps
     Stack left_edges  # of every reach() that is under way
     int64_t mirror  # the last position when tree() counts from the far end, and otherwise NONE
-    Pulse pulse
+    Work work
 
 
 cdef void tabulate() noexcept:
@@ -98,17 +97,6 @@ cdef inline bint cannot_pay(const Solver *solver, int64_t count, int64_t each, i
     return count * each > budget
 
 
-cdef int give_up() except -1 with gil:
-    raise OutOfSteps
-
-
-cdef inline int count_steps(Solver *solver, int64_t steps) except -1 nogil:
-    solver.steps += steps
-    if solver.steps > solver.most_steps:
-        give_up()
-    return beat(&solver.pulse, 2 * steps, 0.0)
-
-
 cdef int64_t perfect_tree(Solver *solver, int64_t floor, int64_t hi, int64_t budget,
                           int64_t *cost) except -1 nogil:
     cdef int64_t width = solver.unit
@@ -133,7 +121,7 @@ cdef int64_t perfect_tree(Solver *solver, int64_t floor, int64_t hi, int64_t bud
             if total <= budget:
                 break
             levels -= 1
-    count_steps(solver, levels + 8)
+    spend(&solver.work, levels + 8)
     cost[0] = total
     return levels
 
@@ -160,7 +148,7 @@ cdef int64_t filled_tree(Solver *solver, int64_t hi, int64_t levels, int64_t bud
     cdef int64_t height = levels
     cdef int64_t level, _level, cheapest, to_the_right, goes_right, deep, beside
     while not unfilled >> levels:
-        count_steps(solver, levels + 1)
+        spend(&solver.work, levels + 1)
         cheapest = prices[hi - unit * (unfilled + power(height))]
         deep = cheapest
         for _level in range(height):
@@ -325,7 +313,8 @@ cdef int prepare(Solver *solver, prices, bint free_hit, int64_t lo, int64_t hi) 
     if not 0 <= lo < hi <= n < power(MOST_LEVELS + 1):
         raise ValueError("the range is empty, outside the prices or too long")
     cdef int unit = 2 if free_hit else 1
-    solver[0] = Solver(NULL, 0, 0, False, unit, 0, INT64_MAX, Stack(NULL, 0, 0), NONE, new_pulse(None))
+    cdef Work work = Work(INT64_MAX, 0, NANOSECONDS_PER_STEP, 0.0, new_pulse(None))
+    solver[0] = Solver(NULL, 0, 0, False, unit, Stack(NULL, 0, 0), NONE, work)
     if isinstance(prices, range):
         solver.first = prices.start
         solver.rise = prices.step
@@ -349,7 +338,7 @@ def best(prices not None, bint free_hit, ends, hint, int64_t most_steps):
     cdef Tree found
     cdef int64_t budget = NONE
     prepare(&solver, prices, free_hit, lo, hi)
-    solver.most_steps = most_steps
+    solver.work.steps_left = most_steps
     if hint is not None:
         budget = <int64_t>bits_of(hint) if solver.is_float else <int64_t>hint
     try:
@@ -363,7 +352,7 @@ def best(prices not None, bint free_hit, ends, hint, int64_t most_steps):
     rest = None
     if 0 < cost < float("inf"):
         rest = number(&solver, left_after(&solver, found.cost, price(&solver, found.guess)))
-    return cost, found.guess, rest, solver.steps
+    return cost, found.guess, rest, most_steps - solver.work.steps_left
 
 
 cdef Py_ssize_t choose(Solver *solver, Py_ssize_t lo, Py_ssize_t hi) except -1 nogil:

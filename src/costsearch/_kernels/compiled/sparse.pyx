@@ -1,6 +1,6 @@
 """The least expected cost, trying only the guesses that could be best. The Python twin states the method.
 
-Both meet the same ranges, and count the same work for each.
+Both meet the same ranges, and count the same steps for each.
 """
 
 from libc.float cimport DBL_EPSILON
@@ -13,8 +13,9 @@ from costsearch._kernels.compiled.arena cimport refuse
 from costsearch._kernels.compiled.pricing cimport WeightedPricing, lower_charge, read_weighted_pricing
 from costsearch._kernels.compiled.stacks cimport Stack, push, resize
 from costsearch._kernels.compiled.support cimport (
-    Growth, Pulse, beat, needs_guess, new_growth, new_pulse, nth_from_middle, place, rank_from_middle,
+    Growth, needs_guess, new_growth, new_pulse, nth_from_middle, place, rank_from_middle,
 )
+from costsearch._kernels.compiled.work cimport Work, give_up, spend
 
 from costsearch._kernels._buffers import new_tree, zeros
 
@@ -22,10 +23,10 @@ cdef double UNKNOWN = -1  # as a cost
 
 cdef enum:
     BLOCK = 32  # a scan passes over this many guesses at once if none is cheap enough
-    WORK_PER_SURVIVOR = 10  # work is counted in guesses and blocks scanned
+    STEPS_PER_SURVIVOR = 10  # a step is a guess or a block that is scanned
     MOST_PER_BUCKET = 2  # on average
     MOST_ENTRIES = 1 << 30
-    NANOSECONDS_PER_WORK = 4
+    NANOSECONDS_PER_STEP = 4
     FIRST_SPREAD = 2  # irregular prices meet about four ranges for each candidate
 
 
@@ -52,7 +53,7 @@ cdef struct Scanner:
     Stack found
     double limit
     double slack  # so that a tie on paper survives its rounding
-    int64_t work
+    int64_t steps  # for the range in hand
 
 
 cdef inline double sum_of(const Scanner *scanner, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
@@ -109,7 +110,7 @@ cdef inline int scan(Scanner *scanner, Py_ssize_t start, Py_ssize_t stop, double
         below += pricing.weights[guess]
     scanner.found.count = count
     scanner.limit = limit
-    scanner.work += stop - start
+    scanner.steps += stop - start
     return 0
 
 
@@ -121,7 +122,7 @@ cdef inline int add_unbeaten_by_earlier(Scanner *scanner, Py_ssize_t lo, Py_ssiz
     cdef Py_ssize_t end_block = tail_start // BLOCK
     cdef Py_ssize_t number
     cdef Block *block
-    scanner.work += (hi - 1) // BLOCK - lo // BLOCK + 1
+    scanner.steps = (hi - 1) // BLOCK - lo // BLOCK + 1
 
     cdef double last_outcome = scanner.pricing.weights[hi] if scanner.pricing.open_ended else 0
     cdef double after = last_outcome + sum_of(scanner, tail_start, hi)
@@ -169,7 +170,7 @@ cdef inline Py_ssize_t add_survivors(Scanner *scanner, Py_ssize_t lo, Py_ssize_t
     for index in range(end - first):
         found[before + index] = found[first + index]
     scanner.found.count = before + end - first
-    scanner.work += WORK_PER_SURVIVOR * (end - first)
+    scanner.steps += STEPS_PER_SURVIVOR * (end - first)
     return end - first
 
 
@@ -265,10 +266,9 @@ cdef struct Search:
     Scanner scanner
     RangeMap known
     Stack calls
-    int64_t most_work
     int64_t most_survivors
     int64_t most_memory
-    Pulse pulse
+    Work work
 
 
 cdef inline double known_cost(const Search *search, Py_ssize_t lo, Py_ssize_t hi) noexcept nogil:
@@ -284,23 +284,21 @@ cdef inline double known_cost(const Search *search, Py_ssize_t lo, Py_ssize_t hi
 
 
 cdef int begin_call(Search *search, Py_ssize_t lo, Py_ssize_t hi) except -1 nogil:
-    # Returns whether the search is still within its limits on work.
     cdef Py_ssize_t before = search.scanner.found.count
-    cdef int64_t work_before = search.scanner.work
     cdef Py_ssize_t count = add_survivors(&search.scanner, lo, hi)
     cdef Call *call = <Call *>push(&search.calls, sizeof(Call))
     call[0] = Call(<int32_t>lo, <int32_t>hi, <int32_t>nth_from_middle(lo, hi, 0), 0, UNKNOWN, before)
     if count:
         call.cost = INFINITY
 
-    if search.scanner.work > search.most_work or count > search.most_survivors:
-        return False
+    search.work.fraction_done = 1 - <double>hi / search.known.n
+    spend(&search.work, search.scanner.steps)
+    if count > search.most_survivors:
+        give_up()
     cdef int64_t stacks = search.scanner.found.room * sizeof(Survivor) + search.calls.room * sizeof(Call)
     if bytes_held(&search.known) + stacks > search.most_memory:
         refuse(False)
-    beat(&search.pulse, NANOSECONDS_PER_WORK * (search.scanner.work - work_before),
-         1 - <double>hi / search.known.n)
-    return True
+    return 0
 
 
 cdef inline void consider(Call *call, Py_ssize_t guess, double cost) noexcept nogil:
@@ -314,12 +312,12 @@ cdef inline void consider(Call *call, Py_ssize_t guess, double cost) noexcept no
 
 
 cdef int run(Search *search) except -1 nogil:
-    # Returns whether it finished within its limits on work.
     cdef Call *call
     cdef Survivor survivor
     cdef double lower_cost
-    cdef bint may_go_on = search.scanner.pricing.n == 1 or begin_call(search, 0, search.scanner.pricing.n)
-    while may_go_on and search.calls.count:
+    if search.scanner.pricing.n > 1:
+        begin_call(search, 0, search.scanner.pricing.n)
+    while search.calls.count:
         call = <Call *>search.calls.items + search.calls.count - 1
         if search.scanner.found.count == call.survivors_before:
             store(&search.known, call.lo, call.hi, call.cost, call.guess)
@@ -329,16 +327,16 @@ cdef int run(Search *search) except -1 nogil:
         if call.higher_cost == UNKNOWN:
             call.higher_cost = known_cost(search, survivor.guess + 1, call.hi)
         if call.higher_cost == UNKNOWN:
-            may_go_on = begin_call(search, survivor.guess + 1, call.hi)
+            begin_call(search, survivor.guess + 1, call.hi)
             continue
         lower_cost = known_cost(search, call.lo, survivor.guess)
         if lower_cost == UNKNOWN:
-            may_go_on = begin_call(search, call.lo, survivor.guess)
+            begin_call(search, call.lo, survivor.guess)
             continue
         consider(call, survivor.guess, lower_cost + call.higher_cost + survivor.charge)
         call.higher_cost = UNKNOWN
         search.scanner.found.count -= 1
-    return may_go_on
+    return 0
 
 
 cdef void write_tree(const Search *search, int32_t *guesses) noexcept nogil:
@@ -350,31 +348,28 @@ cdef void write_tree(const Search *search, int32_t *guesses) noexcept nogil:
         place(&growth, entry.guess if entry else nth_from_middle(growth.lo, growth.hi, 0))
 
 
-def solve(pricing, int64_t most_work, int64_t most_survivors, int64_t most_memory, report):
+def solve(pricing, int64_t most_steps, int64_t most_survivors, int64_t most_memory, report):
     cdef Search search
     memset(&search, 0, sizeof(search))
     search.scanner.pricing = read_weighted_pricing(pricing)
     search.scanner.slack = 1 + (search.scanner.pricing.n + 4096) * DBL_EPSILON
-    search.most_work = most_work
     search.most_survivors = most_survivors
     search.most_memory = most_memory
-    search.pulse = new_pulse(report)
+    search.work = Work(most_steps, 0, NANOSECONDS_PER_STEP, 0.0, new_pulse(report))
     search.known.n = search.scanner.pricing.n
     cdef double[::1] blocks = zeros("d", (search.known.n // BLOCK + 1) * sizeof(Block) // sizeof(double))
     search.scanner.blocks = <Block *>&blocks[0]
     guesses = new_tree(search.scanner.pricing.n)
     cdef int32_t[::1] slots = guesses
-    cdef bint is_finished
     try:
         with nogil:
             sum_up_blocks(&search.scanner)
             spread_out(&search.known, FIRST_SPREAD)
-            is_finished = run(&search)
-            if is_finished:
-                write_tree(&search, &slots[0])
+            run(&search)
+            write_tree(&search, &slots[0])
     finally:
         free(search.known.newest)
         free(search.known.entries.items)
         free(search.calls.items)
         free(search.scanner.found.items)
-    return guesses if is_finished else None
+    return guesses

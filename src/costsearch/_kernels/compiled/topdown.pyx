@@ -2,7 +2,7 @@
 
 It narrows the budget, and decides each one by flat bounds, sweeps, and branch and bound. The Python twin is
 the readable statement: it takes the same steps, and counts them alike. Here its recursion is on explicit
-stacks. The caller promises that no sum passes 62 bits.
+stacks. The caller promises fewer than 2^24 candidates, and that no sum passes 62 bits.
 """
 
 cimport cython
@@ -18,7 +18,7 @@ from costsearch._kernels.compiled.topdown_flat cimport (
 from costsearch._kernels.compiled.topdown_sweeps cimport (
     Choice, Prices, Sweeper, choice_at, decide_by_sweeps, free_sweeper,
 )
-from costsearch._kernels.compiled.topdown_work cimport Work, hold, spend
+from costsearch._kernels.compiled.work cimport Work, hold, spend
 
 from costsearch._kernels._buffers import new_tree
 
@@ -26,6 +26,7 @@ cdef enum:
     NONE = -1  # in place of an answer, a corner or a node
     STRIDE_GROWTH = 4
     STEPS_PER_BLOCK = 10
+    NANOSECONDS_PER_STEP = 50  # with those that are counted apart from `spend`
     READS_PER_STEP = 4  # of corners or facts
 
 
@@ -130,14 +131,12 @@ cdef class _Search:
         self.passing = pricing.passing
         self.failing = pricing.failing
         self.corners = corners
-        if not 0 <= span.start < span.stop <= self.passing.shape[0] == self.failing.shape[0] < WIDEST:
-            raise ValueError("the buffers' sizes do not match")
         cdef Rules rules = Rules(not pricing.free_hit, pricing.open_ended, &node_counts)
         self.prices = Prices(&self.passing[0], &self.failing[0], rules)
         self.whole.lo = span.start
         self.whole.hi = span.stop
         self.hint = INT64_MAX if hint is None else hint
-        self.work = Work(allowance[0], allowance[1], 0.0, new_pulse(report))
+        self.work = Work(allowance[0], allowance[1], NANOSECONDS_PER_STEP, 0.0, new_pulse(report))
         self.sweeper.work = &self.work
 
     def __dealloc__(self):

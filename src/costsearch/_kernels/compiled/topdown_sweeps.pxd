@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from costsearch._kernels.compiled.stacks cimport Stack
 from costsearch._kernels.compiled.topdown_flat cimport Rules
-from costsearch._kernels.compiled.topdown_work cimport Work
+from costsearch._kernels.compiled.work cimport Work
 
 
 cdef struct Prices:

@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from costsearch._kernels.compiled.stacks cimport Stack, push, resize
 from costsearch._kernels.compiled.topdown_flat cimport Flat, last_price, mirrored, widest
-from costsearch._kernels.compiled.topdown_work cimport hold, spend
+from costsearch._kernels.compiled.work cimport hold, spend
 
 cdef enum:
     NO_SIDES = 0  # the root is nobody's side

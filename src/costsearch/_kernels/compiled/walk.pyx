@@ -102,8 +102,6 @@ cdef dearest_path(const int32_t[::1] guesses, const cost_t[::1] passing, const c
 
 def worst_cost(guesses not None, pricing):
     passing, failing, free_hit, open_ended = pricing
-    if typecode_of(passing) != typecode_of(failing):
-        raise TypeError("the buffers' types do not match")
     if typecode_of(passing) == "q":
         return dearest_path[int64_t](guesses, passing, failing, free_hit, open_ended)
     return dearest_path[double](guesses, passing, failing, free_hit, open_ended)

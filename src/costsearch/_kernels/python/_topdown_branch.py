@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from costsearch._kernels.pricing import Pricing
 from costsearch._kernels.python._topdown_flat import Rules
 from costsearch._kernels.python._topdown_sweeps import ROOT, Choice, Sweeper
-from costsearch._kernels.python._topdown_work import Call, Work, run
+from costsearch._kernels.python._work import Call, Work, run
 
 _STEPS_PER_BLOCK = 10
 _READS_PER_STEP = 4  # of corners or facts

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from costsearch._kernels.pricing import Pricing
 from costsearch._kernels.python._topdown_flat import Flat, Rules
-from costsearch._kernels.python._topdown_work import Call, Work, run
+from costsearch._kernels.python._work import Call, Work, run
 
 _START_PRECISION = 64  # a start is found to within this share of its range
 _GUESSES_PER_STEP = 8  # of a chain

@@ -2,7 +2,7 @@
 
 from array import array
 from itertools import islice, pairwise, repeat
-from math import frexp, ldexp
+from math import ldexp
 from operator import ge, le
 
 from costsearch._kernels._buffers import Numbers
@@ -33,13 +33,6 @@ def scaled(numbers: Numbers, shift: int) -> "array[float]":
     return array("d", map(ldexp, numbers, repeat(shift)))
 
 
-def bit_span(numbers: Numbers) -> tuple[int, int]:
-    """The exponents [lo, hi) that the binary digits of these floats take up, or [0, 1) if all are 0."""
-    if not any(numbers):
-        return 0, 1
-    return min(map(_lowest_exponent, filter(None, numbers))), frexp(max(numbers))[1]
-
-
 def turns_and_changes(numbers: Numbers, most_turns: int) -> tuple[list[int], int]:
     """Where these integers turn up or down, and how often they change. Stops past `most_turns`."""
     turns = []
@@ -56,9 +49,3 @@ def turns_and_changes(numbers: Numbers, most_turns: int) -> tuple[list[int], int
         changes += 1
         was_rising = is_rising
     return turns, changes
-
-
-def _lowest_exponent(number: float) -> int:
-    numerator, denominator = number.as_integer_ratio()
-    lowest_bit = numerator & -numerator
-    return lowest_bit.bit_length() - denominator.bit_length()

@@ -9,10 +9,10 @@ Weights are turned into integers, so that no sum is rounded.
 
 from array import array
 from collections.abc import Callable
-from math import inf
+from math import frexp, inf
 
 from costsearch._kernels._buffers import Guesses, Numbers, Report
-from costsearch._kernels.python import columns, walk
+from costsearch._kernels.python import walk
 
 _LEAVES_BETWEEN_REPORTS = 1 << 12
 # Items are numbered by leaf, from 1. This number is for no item: an empty tree, or either end of the row.
@@ -110,9 +110,19 @@ def _rotate(item: int, near: list[int], far: list[int]) -> int:
     return child
 
 
-def _whole_numbers(weights: Numbers) -> list[int]:
+def bit_span(weights: Numbers) -> tuple[int, int]:
+    """The exponents [lo, hi) that the binary digits of these floats take up. They are not all 0."""
+    return min(map(_lowest_exponent, filter(None, weights))), frexp(max(weights))[1]
+
+
+def _lowest_exponent(weight: float) -> int:
+    numerator, denominator = weight.as_integer_ratio()
+    lowest_bit = numerator & -numerator
+    return lowest_bit.bit_length() - denominator.bit_length()
+
+
+def _whole_numbers(weights: Numbers, lowest: int) -> list[int]:
     """Integers in exactly the same ratios."""
-    lowest, _ = columns.bit_span(weights)
     ratios = (weight.as_integer_ratio() for weight in weights)
     if lowest >= 0:
         return [numerator >> lowest for numerator, _ in ratios]
@@ -133,9 +143,9 @@ def _depths(leaf_weights: list[int], report: Report) -> list[int]:
     return depths[1:]
 
 
-def tree(weights: Numbers, report: Report) -> Guesses:
-    """An optimal tree for a bisection whose outcomes have these weights, which are not all 0."""
-    whole = _whole_numbers(weights)
+def tree(weights: Numbers, span: tuple[int, int], report: Report) -> Guesses:
+    """An optimal tree for a bisection whose outcomes have these weights, with this `bit_span`."""
+    whole = _whole_numbers(weights, span[0])
     # A leaf is one outcome, or a whole stretch of outcomes of weight 0.
     starts = [outcome for outcome, weight in enumerate(whole) if outcome == 0 or weight or whole[outcome - 1]]
     depths = _depths([whole[start] for start in starts], report)

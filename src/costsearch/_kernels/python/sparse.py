@@ -11,14 +11,13 @@ from math import inf
 from operator import add
 from typing import NamedTuple
 
-from costsearch._kernels._buffers import Guesses, OverMemoryLimit, Report
+from costsearch._kernels._buffers import Guesses, OutOfSteps, Report
 from costsearch._kernels.pricing import WeightedPricing
 from costsearch._kernels.python._trees import grow, middle, rank_from_middle
+from costsearch._kernels.python._work import Work
 
 _BLOCK = 32  # a scan passes over this many guesses at once if none is cheap enough
-# Work is counted in guesses and blocks scanned.
-_WORK_PER_SURVIVOR = 10
-_WORK_BETWEEN_REPORTS = 10**5
+_STEPS_PER_SURVIVOR = 10  # a step is a guess or a block that is scanned
 _BYTES_PER_RANGE = 300
 _BYTES_PER_SURVIVOR = 150
 
@@ -30,42 +29,37 @@ class _Survivor(NamedTuple):
 
 
 def solve(
-    pricing: WeightedPricing, most_work: int, most_survivors: int, most_memory: int, report: Report
-) -> Guesses | None:
-    """The optimal tree, or None past `most_work` in all or `most_survivors` in one range.
+    pricing: WeightedPricing, most_steps: int, most_survivors: int, most_memory: int, report: Report
+) -> Guesses:
+    """The optimal tree. Raises OutOfSteps past `most_steps` in all, or `most_survivors` in one range.
 
-    Both twins count the same work, but each its own memory, and raise OverMemoryLimit at `most_memory` bytes.
+    Both twins count the same steps, but each its own memory, and raise OverMemoryLimit past `most_memory`.
     """
     n = len(pricing.passing)
-    scanner = _Scanner(pricing)
+    work = Work(most_steps, most_memory, report)
+    scanner = _Scanner(pricing, work)
     known = _Known(pricing)
     waiting = [(0, n)] if n > 1 else []  # a range stays here until both sides of each survivor are known
     survivors_of: dict[tuple[int, int], list[_Survivor]] = {}
-    held = 0
-    next_report = _WORK_BETWEEN_REPORTS
     while waiting:
         lo, hi = waiting[-1]
         if (lo, hi) in survivors_of:
             survivors = survivors_of.pop(waiting.pop())
-            held -= len(survivors)
+            work.hold(_BYTES_PER_RANGE - _BYTES_PER_SURVIVOR * len(survivors))
             known.settle(lo, hi, survivors)
             continue
         if known.has(lo, hi):
             waiting.pop()
             continue
 
+        work.fraction_done = lo / n
         survivors = scanner.survivors(lo, hi)
+        if len(survivors) > most_survivors:
+            raise OutOfSteps
+        work.hold(_BYTES_PER_SURVIVOR * len(survivors))
         survivors_of[lo, hi] = survivors
         for guess, _, _ in survivors:
             waiting += [side for side in ((guess + 1, hi), (lo, guess)) if not known.has(*side)]
-        held += len(survivors)
-        if scanner.work > most_work or len(survivors) > most_survivors:
-            return None
-        if _BYTES_PER_RANGE * len(known) + _BYTES_PER_SURVIVOR * held > most_memory:
-            raise OverMemoryLimit
-        if report and scanner.work > next_report:
-            next_report = scanner.work + _WORK_BETWEEN_REPORTS
-            report(lo / n)
     return grow(0, n, known.guess)
 
 
@@ -89,8 +83,8 @@ class _Place(NamedTuple):
 class _Scanner:
     """Weights are only ever added, since a difference of two large sums could lose a small one."""
 
-    def __init__(self, pricing: WeightedPricing) -> None:
-        self.work = 0
+    def __init__(self, pricing: WeightedPricing, work: Work) -> None:
+        self._work = work
         self._pricing = pricing
         self._slack = 1 + (len(pricing.passing) + 4096) * 2.0**-52  # a tie on paper survives its rounding
         starts = range(0, len(pricing.passing) - _BLOCK + 1, _BLOCK)
@@ -104,7 +98,7 @@ class _Scanner:
             if self._pricing.passing[each.guess] <= limit:
                 survivors.append(each)
                 limit = self._lowered(limit, each.charge, each.spared_above)
-        self.work += _WORK_PER_SURVIVOR * len(survivors)
+        self._work.spend(_STEPS_PER_SURVIVOR * len(survivors))
         return survivors
 
     def _unbeaten_by_earlier(self, lo: int, hi: int) -> list[_Survivor]:
@@ -113,7 +107,7 @@ class _Scanner:
         summaries = list(map(self._summary_of, pieces))
         weights = [summary.weight for summary in summaries]
         total, *above = list(accumulate(reversed(weights), initial=last_outcome))[::-1]
-        self.work += len(pieces)
+        self._work.spend(len(pieces))
         if total == 0:
             return []
         # Some guess of a block charges at most `least_dearer` a unit of weight, and spares all after it.
@@ -145,7 +139,7 @@ class _Scanner:
                 unbeaten.append(_Survivor(guess, charge, above[place + 1 if pricing.open_ended else place]))
                 limit = self._lowered(limit, charge, below + own_weights[place])
             below += own_weights[place]
-        self.work += len(piece)
+        self._work.spend(len(piece))
         return limit
 
     def _lowered(self, limit: float, charge: float, spared: float) -> float:
@@ -181,9 +175,6 @@ class _Known:
     def __init__(self, pricing: WeightedPricing) -> None:
         self._pricing = pricing
         self._best: dict[tuple[int, int], tuple[float, int]] = {}
-
-    def __len__(self) -> int:
-        return len(self._best)
 
     def has(self, lo: int, hi: int) -> bool:
         return hi - lo <= 1 or (lo, hi) in self._best

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from costsearch._kernels._buffers import Guesses, Report
 from costsearch._kernels.pricing import Pricing
 from costsearch._kernels.python._topdown_branch import Brancher
-from costsearch._kernels.python._topdown_work import Work, run
+from costsearch._kernels.python._work import Work, run
 
 _STRIDE_GROWTH = 4
 

@@ -1,4 +1,4 @@
-"""What one call of the top-down kernel may use: counted steps and records, and recursion of any depth."""
+"""What one call of a kernel may use: counted steps and memory, and recursion of any depth."""
 
 from collections.abc import Generator
 from typing import Any, TypeAlias, TypeVar
@@ -12,11 +12,11 @@ _STEPS_BETWEEN_REPORTS = 5000
 
 
 class Work:
-    def __init__(self, most_steps: float, most_records: float, report: Report) -> None:
+    def __init__(self, most_steps: float, most_memory: float, report: Report) -> None:
         self.steps = 0
         self.fraction_done = 0.0
         self._most_steps = most_steps
-        self._records_left = most_records
+        self._memory_left = most_memory
         self._report = report
         self._reported_steps = 0
 
@@ -28,10 +28,10 @@ class Work:
             self._reported_steps = self.steps
             self._report(self.fraction_done)
 
-    def hold(self, records: int) -> None:
-        """A negative number gives records back."""
-        self._records_left -= records
-        if self._records_left < 0:
+    def hold(self, amount: int) -> None:
+        """In the unit of `most_memory`. A negative amount gives memory back."""
+        self._memory_left -= amount
+        if self._memory_left < 0:
             raise OverMemoryLimit
 
 

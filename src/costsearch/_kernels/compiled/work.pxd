@@ -1,17 +1,15 @@
-# What one call of the top-down kernel may use: counted steps and records.
+# What one call of a kernel may use, where that is not known beforehand. ../python/_work.py is the twin.
 
 from libc.stdint cimport int64_t
 
 from costsearch._kernels.compiled.arena cimport refuse
 from costsearch._kernels.compiled.support cimport Pulse, beat
 
-cdef enum:
-    NANOSECONDS_PER_STEP = 50  # with those that are counted apart from `spend`
-
 
 cdef struct Work:
     int64_t steps_left
-    int64_t records_left
+    int64_t records_left  # for `hold`
+    int64_t nanoseconds_per_step  # see `beat`
     double fraction_done
     Pulse pulse
 
@@ -25,7 +23,7 @@ cdef inline int spend(Work *work, int64_t steps) except -1 nogil:
     work.steps_left -= steps
     if work.steps_left < 0:
         give_up()
-    return beat(&work.pulse, NANOSECONDS_PER_STEP * steps, work.fraction_done)
+    return beat(&work.pulse, work.nanoseconds_per_step * steps, work.fraction_done)
 
 
 cdef inline int hold(Work *work, int64_t records) except -1 nogil:

@@ -108,6 +108,20 @@ def nodes(plan):
             waiting += [(node.guess + 1, hi, node.higher), (lo, node.guess - 1, node.lower)]
 
 
+def costs_at_nodes(plan, table):
+    """For every node: its range's least worst cost in the table, and what its guess costs by that table."""
+    model = model_of(plan.problem)
+    for lo, hi, guess in nodes(plan):
+        passing, failing = model.passing[guess - 1], model.failing[guess - 1]
+        if_lower = failing + table[lo, guess - 1] if lo < guess else failing * model.open_ended
+        if_higher = passing + table[guess + 1, hi] if guess < hi else passing * (not model.free_hit)
+        yield table[lo, hi], max(if_lower, if_higher)
+
+
+def is_optimal_in_every_range(plan, table):
+    return all(least == cost for least, cost in costs_at_nodes(plan, table))
+
+
 def check_by_playing(plan):
     """Plays every secret of 1..n: the replies are true, they find it, and the figures match the games."""
     problem = plan.problem

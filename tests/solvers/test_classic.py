@@ -4,7 +4,7 @@ import random
 from array import array
 
 import pytest
-from support import check_by_playing, nodes, on_both, spent
+from support import check_by_playing, is_optimal_in_every_range, on_both, spent
 
 import costsearch as cs
 from costsearch import _kernels
@@ -31,16 +31,17 @@ def test_every_range_matches_the_table():
 def test_every_subtree_is_optimal(first):
     plan = cs.solve(cs.Game(400, range(first, first + 400)))
     table = cs.cost_table(cs.Game(400, list(range(first, first + 400))))
-    assert all(table.options(lo, hi)[k - lo] == table[lo, hi] for lo, hi, k in nodes(plan))
+    assert is_optimal_in_every_range(plan, table)
     paths = check_by_playing(plan)
     assert plan.expected_cost == pytest.approx(sum(map(spent, paths)) / 400)
 
 
 @pytest.mark.compiled
 @pytest.mark.parametrize("first", [1, 30_000, 10**6])
-def test_long_ranges_match_the_table(first):
-    problem = cs.Game(range(first, first + 20_000))
-    assert cs.solve(problem).worst_cost == cs.solve(problem, method="interval").worst_cost
+def test_long_ranges_match_the_other_methods(first):
+    for n, method in ((6000, "interval"), (20_000, "topdown")):
+        problem = cs.Game(range(first, first + n))
+        assert cs.solve(problem).worst_cost == cs.solve(problem, method=method).worst_cost
 
 
 def test_published_figures():

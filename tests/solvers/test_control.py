@@ -16,8 +16,8 @@ ENDLESS = {
     "scans": "cs.cost_table(cs.Bisection(9000, range(9000, 0, -1), fail_cost=lambda k: k - k % 2), {})",
     "frontier": "cs.solve(cs.Bisection(200_000, range(200_000)), method='frontier', threads=2, {})",
     "topdown": "cs.solve(cs.Bisection(9000, int, fail_cost=range(9000, 0, -1)), method='topdown', {})",
-    "expected": "cs.solve(cs.Game(12_000), 'expected', threads=2, {})",
-    "amounts": "cs.money_amounts(5 * 10**7, {})",
+    "expected": "cs.solve(cs.Game(8000), 'expected', threads=2, {})",
+    "amounts": "cs.money_amounts(10**7, {})",
 }
 
 

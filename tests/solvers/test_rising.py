@@ -9,7 +9,16 @@ from array import array
 
 import pytest
 from oracles import Rules
-from support import MODELS, SAMPLES, check_by_playing, nodes, on_both, spent
+from support import (
+    MODELS,
+    SAMPLES,
+    check_by_playing,
+    costs_at_nodes,
+    is_optimal_in_every_range,
+    nodes,
+    on_both,
+    spent,
+)
 
 import costsearch as cs
 from costsearch import _kernels
@@ -76,8 +85,8 @@ def test_floats_are_optimal_but_for_rounding_and_true_of_the_tree(shape, model, 
         problem = MODELS[model](shaped(shape, n, seed), None)
         table, plan = cs.cost_table(problem), cs.solve(problem, method="rising")
         assert 0 <= plan.worst_cost - table[1, n] <= 4 * math.ulp(table[1, n])
-        for lo, hi, k in nodes(plan):
-            assert table.options(lo, hi)[k - lo] - table[lo, hi] <= 4 * math.ulp(table[lo, hi])
+        for least, cost in costs_at_nodes(plan, table):
+            assert cost - least <= 4 * math.ulp(least)
         check_by_playing(plan)
 
 
@@ -98,7 +107,7 @@ def test_the_table_and_the_frontier_agree_at_thousands(shape):
         problem = MODELS[model](shaped(shape, n, seed), None)
         table, plan = cs.cost_table(problem), cs.solve(problem, method="rising")
         assert plan.worst_cost == table[1, n] == cs.solve(problem, method="frontier").worst_cost
-        assert all(table.options(lo, hi)[k - lo] == table[lo, hi] for lo, hi, k in nodes(plan))
+        assert is_optimal_in_every_range(plan, table)
 
 
 @pytest.mark.compiled

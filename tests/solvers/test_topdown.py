@@ -7,7 +7,7 @@ import random
 from array import array
 
 import pytest
-from support import nodes, on_both, secrets, spent
+from support import is_optimal_in_every_range, on_both, secrets, spent
 
 import costsearch as cs
 from costsearch import _kernels
@@ -58,11 +58,6 @@ def proof(problem, span, hint=None):
     return cost, tree, steps
 
 
-def is_optimal_in_every_range(plan):
-    table = cs.cost_table(plan.problem)
-    return all(table.options(lo, hi)[guess - lo] == table[lo, hi] for lo, hi, guess in nodes(plan))
-
-
 @pytest.mark.parametrize("seed", range(60))
 def test_the_cost_and_its_proof_on_hard_small_ranges(seed):
     rng = random.Random(seed)
@@ -90,7 +85,7 @@ def test_trees_are_optimal_in_every_range(seed):
     listed = cs.Strategy.from_json(copy.to_json())
     assert plan.worst_cost == max(spent(listed.path(secret)) for secret in secrets(problem))
     assert plan.path(7) == listed.path(7)
-    assert is_optimal_in_every_range(listed)
+    assert is_optimal_in_every_range(listed, cs.cost_table(problem))
 
 
 @pytest.mark.compiled
@@ -109,7 +104,7 @@ def test_longer_ranges(seed):
     problem = smooth_problem(random.Random(seed), 200)
     plan = cs.solve(problem, method="topdown")
     assert plan.worst_cost == cs.solve(problem, method="interval").worst_cost
-    assert is_optimal_in_every_range(plan)
+    assert is_optimal_in_every_range(plan, cs.cost_table(problem))
 
 
 @pytest.mark.compiled
@@ -133,6 +128,7 @@ class Count:
         self.steps = 0
         self.cells = 0
         self.kept = 0  # the candidates in subtrees that were kept from a proof
+        self._steps_by_range = {}
         kernel = _kernels.twins.topdown
         self._best = kernel.best
         self._side_tree = kernel.side_tree
@@ -146,10 +142,11 @@ class Count:
         self.steps += most_steps
         cost, guess, steps = self._best(*arguments)
         self.steps -= most_steps - steps
+        self._steps_by_range[arguments[2:4]] = steps
         return cost, guess, steps
 
     def side_tree(self, *arguments):
-        self.best(*arguments[:-1], ALLOWANCE, None)
+        self.steps += self._steps_by_range[arguments[2:4]]  # it takes those of `best` again
         guesses = self._side_tree(*arguments)
         self.kept += len(guesses)
         return guesses

@@ -5,7 +5,15 @@ import random
 
 import pytest
 from oracles import Rules
-from support import FAMILIES, MODELS, check_by_playing, frontier_by_blocks, nodes, prices
+from support import (
+    FAMILIES,
+    MODELS,
+    check_by_playing,
+    frontier_by_blocks,
+    is_optimal_in_every_range,
+    nodes,
+    prices,
+)
 
 import costsearch as cs
 
@@ -44,11 +52,35 @@ def test_every_cell_and_subtree_matches_the_cubic_recurrence(family, model):
 
 @pytest.mark.compiled
 @pytest.mark.parametrize("family", ["random", "up", "down", "geometric", "zeros"])
-def test_a_table_of_several_tiles_matches_the_cubic_recurrence(family):
-    n = 200
+def test_a_table_of_several_blocks_matches_the_cubic_recurrence(family):
+    n = 135
     cost = prices(family, n)
     want, table = Rules("game", cost, cost).worst_table(), cs.cost_table(cs.Game(n, cost))
     assert all(table[lo, hi] == want[lo][hi] for lo in range(1, n + 1) for hi in range(lo, n + 1))
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize(
+    ("cost", "fail_cost"),
+    [
+        (lambda k: 10**6 + abs(k - 900), lambda k: 10**6 + abs(k - 900)),
+        (lambda k: 2500 - k, lambda k: 10**6),
+        (lambda k: k + k % 7, lambda k: 3000 - k + k % 5),
+    ],
+)
+def test_a_wide_table_whose_best_guesses_keep_moving(cost, fail_cost):
+    n = 2500  # so that the compiled scans have margins
+    table = cs.cost_table(cs.Bisection(n, cost, fail_cost=fail_cost))
+    mirror = cs.cost_table(
+        cs.Bisection(n, lambda k: fail_cost(n + 1 - k), fail_cost=lambda k: cost(n + 1 - k))
+    )
+    for lo in range(1, n, 200):
+        assert all(table[lo, hi] == mirror[n + 1 - hi, n + 1 - lo] for hi in range(lo, n + 1))
+    rng = random.Random(0)
+    for _ in range(20):
+        lo = rng.randint(1, 700)
+        hi = rng.randint(lo + 1024, n)
+        assert table[lo, hi] == min(table.options(lo, hi))
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -60,7 +92,7 @@ def test_the_frontier_agrees_with_the_table_at_every_node(family, model, backend
     for method in ("frontier", "auto"):
         plan = cs.solve(problem, method=method)
         assert plan.worst_cost == table[1, n]
-        assert all(table.options(lo, hi)[k - lo] == table[lo, hi] for lo, hi, k in nodes(plan))
+        assert is_optimal_in_every_range(plan, table)
 
 
 @pytest.mark.compiled
@@ -143,4 +175,4 @@ def test_the_frontier_with_blocks_of_any_size(family, model):
             stored = json.loads(cs.midpoint(problem).to_json()) | {"guesses": list(guesses)}
             plan = cs.Strategy.from_json(json.dumps(stored))
             assert cost == plan.worst_cost == table[1, n]
-            assert all(table.options(lo, hi)[k - lo] == table[lo, hi] for lo, hi, k in nodes(plan))
+            assert is_optimal_in_every_range(plan, table)

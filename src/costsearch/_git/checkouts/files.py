@@ -11,13 +11,17 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+_WINDOWS_JUNCTION = 0xA0000003  # a link to a directory, which has the mode of a directory
+
 
 def look_at(top: Path, name: str) -> os.stat_result | None:
     """What is at `name` in the tree. None if nothing is, or if it lies beyond a link."""
-    parent = (top / name).parent
     with suppress(FileNotFoundError, NotADirectoryError):
-        if Path(os.path.realpath(parent)) == parent:
-            return (top / name).lstat()
+        for parent in reversed(parents_of(name)):
+            status = os.lstat(f"{top}/{parent}")
+            if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", None) == _WINDOWS_JUNCTION:
+                return None
+        return os.lstat(f"{top}/{name}")
     return None
 
 

@@ -75,10 +75,10 @@ class CarefulTree:
         here = tree.position()
         tree.check_is_idle()
         if not self.saved.began:  # or only the commits that have the same version would see these
-            edits = edits | {
-                name: each for name, each in tree.hidden_edits().items() if not kept.covers(name)
-            }
+            hidden = tree.hidden_edits()
+            edits = edits | {name: hidden[name] for name in hidden if not kept.covers(name)}
         leaving, arriving = self._from_home_to(here.commit), self._from_home_to(target.commit)
+        # The versions of each path that is saved, is edited, or differs from home in either commit.
         at_head = arriving.old | self._versions_at(here.commit) | _committed(edits)
         wanted = at_head | leaving.old | arriving.new
         differing = {name for name in wanted if wanted[name] != at_head[name]}

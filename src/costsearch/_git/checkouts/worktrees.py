@@ -143,7 +143,8 @@ def temporary_worktrees(
             stack.callback(prune, path, kept=next(filter(os.path.lexists, [path, *path.parents])))
         stack.callback(shutil.rmtree, directory, ignore_errors=True)
         stack.callback(record.path.unlink, missing_ok=True)
-        stack.enter_context(record.held())
+        is_held = stack.enter_context(record.held())
+        assert is_held  # its name is new
         record.write({"worktrees": list(map(str, tops))})
         stack.callback(_remove_worktrees, repository, tops)
         copies = Copies(directory / "copies", users, links)

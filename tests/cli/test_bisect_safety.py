@@ -87,6 +87,18 @@ def test_caches_within_caches_are_seen_in_a_worktree(bisect):
     assert everything() == before
 
 
+def test_a_cache_that_cannot_be_linked_to_is_named_once(bisect, monkeypatch):
+    def refuse(*arguments, **options):
+        raise OSError("not here")
+
+    hashes = make_history(line_of(5))
+    before = everything()
+    monkeypatch.setattr(os, "symlink", refuse)
+    done = bisect("run --git good..bad --json --worktree --cost 9 --cheap new/builds/=1", *lacks("c3"))
+    assert (done.answer["first_fail"], everything()) == (hashes["c3"], before)
+    assert done.stderr.count("cannot link") == 1
+
+
 def with_submodule(files_before=None):
     """c0 to c6, which take the library's commits c0 to c6 at lib. Returns the hashes of the outer commits."""
     Path("../library").mkdir()

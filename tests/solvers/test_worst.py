@@ -78,8 +78,8 @@ def test_a_wide_table_whose_best_guesses_keep_moving(cost, fail_cost):
         assert all(table[lo, hi] == mirror[n + 1 - hi, n + 1 - lo] for hi in range(lo, n + 1))
     rng = random.Random(0)
     for _ in range(20):
-        lo = rng.randint(1, 700)
-        hi = rng.randint(lo + 1024, n)
+        lo = rng.randint(1, 400)
+        hi = rng.randint(lo + 2048, n)
         assert table[lo, hi] == min(table.options(lo, hi))
 
 

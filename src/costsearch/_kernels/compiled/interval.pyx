@@ -15,7 +15,7 @@ from costsearch._kernels._buffers import new_tree, typecode_of, zeros
 cdef enum:
     BLOCK = 32
     COLUMNS_AHEAD = 8
-    CANDIDATES_PER_MARGIN_BLOCK = 1024
+    CANDIDATES_PER_MARGIN_BLOCK = 2048
     WORK_PER_CELL = 3  # see `beat`
     WORK_PER_GUESS = 5
 
@@ -78,7 +78,8 @@ cdef cost_t scan(Table *table, const cost_t *cells, Py_ssize_t lo, Py_ssize_t hi
     cdef cost_t *bounds = <cost_t *>table.bounds
     cdef const cost_t *least_higher = <cost_t *>table.least_higher
     cdef cost_t *left_bound = <cost_t *>table.left_bounds + hi
-    cdef Py_ssize_t ahead = min(hi + COLUMNS_AHEAD, table.n)  # scans come in runs, each reading another row
+    cdef Py_ssize_t ahead = min(hi + COLUMNS_AHEAD, table.n)  # scans come in runs, each reading other rows
+    prefetch(cells + row_start(table.n, table.guesses[ahead]) + ahead)
     prefetch(cells + row_start(table.n, table.guesses[ahead] + 1) + ahead)
     cdef Py_ssize_t block
     for block in range(table.unseen // BLOCK, (hi - 1) // BLOCK + 1):

@@ -46,6 +46,8 @@ def bisect_fixture(tmp_path, monkeypatch, capfd):
         (tmp_path / name).mkdir()
     monkeypatch.chdir(tmp_path / "work")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("LC_ALL", "C")  # git speaks English, and every program starts sooner
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")

@@ -34,6 +34,9 @@ cdef struct Table:
     void *bounds
     Py_ssize_t last_block
     Py_ssize_t unseen
+    # Not in the twin: for each guess of the block last scanned, the least L from it to that block's stop.
+    void *least_later
+    Py_ssize_t later_stop
     Pulse pulse
 
 
@@ -50,14 +53,33 @@ cdef inline cost_t least_of(const cost_t *costs, Py_ssize_t start, Py_ssize_t st
     return least
 
 
-cdef inline cost_t scan_block(const Table *table, const cost_t *cells, Py_ssize_t block, Py_ssize_t lo,
+cdef inline Py_ssize_t first_too_dear(Table *table, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t guess,
+                                      cost_t best) noexcept nogil:
+    # A place at or past `guess` from which L alone is at least `best`, up to `stop`.
+    # A row scans one block again and again, so that block's minima are kept.
+    cdef cost_t *least_later = <cost_t *>table.least_later
+    cdef Py_ssize_t k
+    if table.later_stop != stop:
+        table.later_stop = stop
+        least_later[stop] = never(least_later)
+        for k in range(stop - 1, start - 1, -1):
+            least_later[k] = min(least_later[k + 1], (<cost_t *>table.lower_terms)[k])
+    k = max(start, min(guess, stop))
+    while k < stop and least_later[k] < best:
+        k += 1
+    return k
+
+
+cdef inline cost_t scan_block(Table *table, const cost_t *cells, Py_ssize_t block, Py_ssize_t lo,
                               Py_ssize_t hi, cost_t best) noexcept nogil:
     cdef const cost_t *passing = <const cost_t *>table.passing
     cdef const cost_t *least_passing = <cost_t *>table.least_passing
-    cdef cost_t least = never(cells)
+    cdef Py_ssize_t start = max(lo, block * BLOCK)
+    cdef Py_ssize_t stop = first_too_dear(table, start, min(hi, (block + 1) * BLOCK), table.guesses[hi], best)
+    cdef cost_t least = (<cost_t *>table.least_later)[stop]
     cdef cost_t cost, higher_side
     cdef Py_ssize_t k
-    for k in range(min(hi, (block + 1) * BLOCK) - 1, max(lo, block * BLOCK) - 1, -1):
+    for k in range(stop - 1, start - 1, -1):
         cost = (<cost_t *>table.lower_terms)[k]
         if cost < best and not (table.free_hit and k == hi - 1):
             higher_side = cells[row_start(table.n, k + 1) + hi]
@@ -92,6 +114,8 @@ cdef cost_t scan(Table *table, const cost_t *cells, Py_ssize_t lo, Py_ssize_t hi
     cdef Py_ssize_t first = lo // BLOCK if looks_left else table.first_blocks[hi]
     cdef Py_ssize_t last = (hi - 1) // BLOCK if looks_right else table.last_block
     for block in range(first, last + 1):
+        if bounds[block] >= best and not looks_left:  # which spares a read from far away
+            continue
         bounds[block] = max(bounds[block], least_higher[block_start(table.n, block) + hi])
         if bounds[block] < best:
             best = scan_block(table, cells, block, lo, hi, best)
@@ -122,9 +146,10 @@ cdef fill_table(pricing, cost_t[::1] cells, bint is_capped, report):
     cdef cost_t[::1] left_bounds = zeros(typecode, n + 1)
     cdef cost_t[::1] lower_terms = zeros(typecode, n)
     cdef cost_t[::1] bounds = zeros(typecode, n // BLOCK + 1)
+    cdef cost_t[::1] least_later = zeros(typecode, n + 1)
     cdef Table table = Table(
         n, pricing.free_hit, &passing[0], &least_passing[0], &guesses[0], &least_higher[0], &first_blocks[0],
-        &left_bounds[0], &lower_terms[0], &bounds[0], 0, 0, new_pulse(report),
+        &left_bounds[0], &lower_terms[0], &bounds[0], 0, 0, &least_later[0], 0, new_pulse(report),
     )
     cdef cost_t *row
     cdef cost_t *below
@@ -150,6 +175,7 @@ cdef fill_table(pricing, cost_t[::1] cells, bint is_capped, report):
                 for k in range(lo + 1, n):
                     lower_terms[k] = failing[k] + row[k]
             table.unseen = lo
+            table.later_stop = 0
             right_bound = 0
 
             best = max(lower_terms[lo], own_block[lo + 1])

@@ -129,7 +129,7 @@ def test_a_sparse_checkout_stays_sparse(bisect):
 
 
 def test_a_checkout_that_git_refuses_is_undone(bisect, monkeypatch):
-    def refuse(tree, target, names):
+    def refuse(tree, target, names=()):
         if target.commit == hashes["c3"]:
             raise OSError("refused")
         switch_to(tree, target, names)

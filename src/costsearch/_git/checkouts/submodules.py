@@ -15,7 +15,8 @@ from costsearch._git.checkouts.tree import SUBMODULE, Tree
 from costsearch._git.program import Git, GitError
 
 _CLONE = "clone", "--quiet", "--no-checkout"
-_FETCH = "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--refmap=", "--"
+_BY_HASH = "-c", "protocol.version=2"  # with an older git's default, a server refuses to be asked for a hash
+_FETCH = *_BY_HASH, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--refmap=", "--"
 
 
 class Submodule(NamedTuple):

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from queue import Empty, SimpleQueue
 
 from costsearch._core.colour import without_colour
-from costsearch._run.ending import signals_noted
+from costsearch._run.ending import POLL_SECONDS, uninterrupted
 from costsearch._run.output import Output
 from costsearch._run.process import Launch, run_program
 
@@ -17,7 +17,6 @@ Show = Callable[[str], object]  # is given each line that is passed on
 _REPLY_MARK = "@costsearch "
 _MOST_LINES_SHOWN = 50
 _MOST_COLUMNS_SHOWN = 300
-_POLL_SECONDS = 0.1  # on Windows, Ctrl-C is not heard during a wait
 
 
 class Process:
@@ -33,7 +32,7 @@ class Process:
 
     def __enter__(self) -> "Process":
         halt = threading.Event()
-        self._signals = self._cleanup.enter_context(signals_noted(halt))
+        self._cleanup.enter_context(uninterrupted(halt))
         pool = self._cleanup.enter_context(ThreadPoolExecutor())
         self._cleanup.callback(halt.set)
         self._exit = pool.submit(run_program, self._launch, Output(is_shown=False, watch=self._take), halt)
@@ -42,15 +41,13 @@ class Process:
 
     def __exit__(self, *error: object) -> None:
         self._cleanup.close()
-        if self._signals:
-            raise KeyboardInterrupt
 
     def receive(self, timeout: float) -> str | int | None:
         """The next reply. Failing that, the exit status, or None if the time ran out."""
         deadline = time.monotonic() + timeout
         while time.monotonic() < deadline or not self._lines.empty():
             with suppress(Empty):
-                line = self._lines.get(timeout=_POLL_SECONDS)
+                line = self._lines.get(timeout=POLL_SECONDS)  # on Windows, a wait does not hear Ctrl-C
                 if not line:
                     return self._exit.result().status
                 if line.startswith(_REPLY_MARK):
@@ -60,7 +57,7 @@ class Process:
         return None
 
     def _take(self, data: bytes) -> None:
-        line = without_colour(data.decode(errors="replace"))
+        line = without_colour(data)
         if line.startswith(_REPLY_MARK):
             self._lines.put(line)
         elif line:

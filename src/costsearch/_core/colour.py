@@ -6,5 +6,5 @@ import re
 _ESCAPE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|[()][0-~])")
 
 
-def without_colour(text: str) -> str:
-    return _ESCAPE.sub("", text)
+def without_colour(output: bytes) -> str:
+    return _ESCAPE.sub("", output.decode(errors="replace"))

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import os
 import reprlib
 import sys
 from array import array
@@ -73,6 +74,15 @@ def read_number(name: str, value: Any) -> float:
     return number + 0  # a plain int or float, and never -0.0
 
 
+def read_paths(name: str, given: Any, wanted: str) -> tuple[str, ...]:
+    """One path or several, as text. `wanted` says what they should be, in a refusal."""
+    listed = [given] if isinstance(given, str | os.PathLike) else given
+    try:
+        return tuple(map(os.fsdecode, listed))
+    except TypeError:
+        raise TypeError(f"{name} must be {wanted}, not {show(given)}") from None
+
+
 def is_one_number(given: Any) -> bool:
     """Whether `given` is for `read_number`, as opposed to a sequence, a mapping or a function."""
     return isinstance(_plain(given), Number) or _is_timedelta(given)
@@ -118,7 +128,7 @@ def read_column(name: str, given: Any, candidates: Sequence[Any], source: Any = 
     check_explicit(n, f"{name} for each candidate", _USE_A_RANGE)
     values: Sequence[Any]
     if isinstance(given, Mapping):
-        values = [_look_up(name, given, candidate) for candidate in candidates]
+        values = [look_up(name, given, candidate) for candidate in candidates]
     elif callable(given):
         values = list(map(given, candidates))
     else:
@@ -242,7 +252,7 @@ def _listed(name: str, given: Any, most: int) -> list[Any]:
     return list(islice(given, most))
 
 
-def _look_up(name: str, mapping: Mapping[Any, Any], candidate: Any) -> Any:
+def look_up(name: str, mapping: Mapping[Any, Any], candidate: Any) -> Any:
     try:
         return mapping[candidate]
     except KeyError:

@@ -14,6 +14,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from io import FileIO
 
+from costsearch._core.types import StrPath
+
 # How much of the end is compared, beside the size, to see that nobody else has written.
 _TAIL_BYTES = 4096
 _GATE_POLL_SECONDS = 0.005
@@ -50,11 +52,21 @@ else:
         return os.open(os.path.dirname(path), os.O_RDONLY)
 
 
-def _sync(descriptor: int) -> None:
+def _sync_open_file(descriptor: int) -> None:
     os.fsync(descriptor)
     if sys.platform == "darwin":  # there fsync stops at the drive's cache
         with suppress(OSError):  # some file systems can do no more
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def sync(path: StrPath) -> None:
+    """Makes a file, or the names in a directory, outlast a power cut, on the systems that allow it."""
+    with suppress(OSError):
+        descriptor = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
+        try:
+            _sync_open_file(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 class LogFile:
@@ -131,7 +143,7 @@ class LogFile:
                 unwritten = memoryview(data)
                 while unwritten:
                     unwritten = unwritten[file.write(unwritten) :]
-                _sync(file.fileno())
+                _sync_open_file(file.fileno())
             except OSError:
                 with suppress(OSError):
                     file.truncate(start)
@@ -141,7 +153,7 @@ class LogFile:
             self._kept_size = start + len(data)
             self._line_is_open = False
         if not start:
-            self._sync_directory()
+            sync(os.path.dirname(self._path))
 
     def _open(self) -> int:
         # os.open() makes descriptors that commands do not inherit, so the lock dies with this process.
@@ -171,15 +183,6 @@ class LogFile:
 
     def _removed(self) -> ValueError:
         return ValueError(f"{self._name} was removed or replaced during the search")
-
-    def _sync_directory(self) -> None:
-        """Makes a new file's name outlast a power cut, on the systems that allow it."""
-        with suppress(OSError):
-            descriptor = os.open(os.path.dirname(self._path), os.O_RDONLY)
-            try:
-                _sync(descriptor)
-            finally:
-                os.close(descriptor)
 
 
 def _try_lock(descriptor: int, is_gate: bool = False) -> bool:

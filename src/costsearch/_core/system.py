@@ -1,10 +1,11 @@
 """What both the library and the command need of the operating system, to run git and the user's programs."""
 
-import os
 import shutil
 import subprocess
 import sys
 from typing import Any
+
+from costsearch._core.types import StrPath
 
 # Arguments for `subprocess` that keep Ctrl-C from a program. Outside Windows they also mark its children, so
 # that those can be ended with it.
@@ -17,7 +18,7 @@ else:
 _LEAST_FREE_BYTES = 1 << 20
 
 
-def is_disk_full(path: str | os.PathLike[str]) -> bool:
+def is_disk_full(path: StrPath) -> bool:
     try:
         usage = shutil.disk_usage(path)
     except OSError:

@@ -1,5 +1,6 @@
 """The set words of the API, and the type of a candidate, so that a type checker catches a user's slips."""
 
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, Protocol, SupportsFloat, TypeAlias
 
 # With a default, a bare `Strategy` is still a whole annotation. `typing` has defaults only from 3.13.
@@ -14,6 +15,7 @@ else:
     Candidate = TypeVar("Candidate")
     Candidate_co = TypeVar("Candidate_co", covariant=True)
 
+StrPath: TypeAlias = str | PathLike[str]
 ObjectiveName: TypeAlias = Literal["worst", "expected"]
 StepReply: TypeAlias = Literal["lower", "higher", "correct", "pass", "fail", "skip"]
 

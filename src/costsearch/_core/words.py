@@ -7,8 +7,6 @@ _MOST_BITS_FOR_STR = 2000  # str() may refuse a longer integer
 _LEAST_ROUNDED_INTEGER = 10**20
 _ELLIPSIS = "..."
 
-BINARY_UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
-
 
 def printable(label: object) -> str:
     """`label` as text, with anything that could steer a terminal escaped."""

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from subprocess import CompletedProcess
 
 from costsearch._core.system import OWN_SESSION, is_disk_full
-
-_Word = str | os.PathLike[str]
+from costsearch._core.types import StrPath
 
 # In a hook or an alias these name one repository, and would lead git away from any other.
 _LOCATING_VARIABLES = (
@@ -40,24 +39,24 @@ class Git:
     Ctrl-C does not reach git itself, so a caller that holds the signal back leaves no checkout half done.
     """
 
-    directory: _Word
-    options: tuple[_Word, ...] = ()  # git's own, which come before each command
+    directory: StrPath
+    options: tuple[StrPath, ...] = ()  # git's own, which come before each command
     is_url_trusted: bool = True  # if not, it uses only the protocols that `git submodule` allows
 
-    def text(self, *arguments: _Word, stdin: str = "") -> str:
+    def text(self, *arguments: StrPath, stdin: str = "") -> str:
         """Its output without the last line ending, decoded as file names are. Raises GitError if it fails."""
         return os.fsdecode(self.run(*arguments, stdin=stdin).stdout).removesuffix("\n")
 
-    def fields(self, *arguments: _Word, stdin: str = "") -> list[str]:
+    def fields(self, *arguments: StrPath, stdin: str = "") -> list[str]:
         """The output of a command that was given -z."""
         return self.text(*arguments, stdin=stdin).split("\0")[:-1]
 
-    def text_if_any(self, *arguments: _Word) -> str:
+    def text_if_any(self, *arguments: StrPath) -> str:
         """For a question that git answers "no" to by failing. Then the text is empty."""
         done = self.run(*arguments, may_fail=True)
         return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
-    def run(self, *arguments: _Word, stdin: str = "", may_fail: bool = False) -> CompletedProcess[bytes]:
+    def run(self, *arguments: StrPath, stdin: str = "", may_fail: bool = False) -> CompletedProcess[bytes]:
         environment = without_git_location(os.environ) | _SETTINGS
         if not self.is_url_trusted:
             environment["GIT_PROTOCOL_FROM_USER"] = "0"

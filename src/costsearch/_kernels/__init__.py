@@ -15,7 +15,6 @@ from costsearch._kernels._buffers import (
     Report,
     bytes_of,
     cell_count,
-    new_tree,
     row_start,
     zeros,
 )
@@ -28,7 +27,6 @@ __all__ = [
     "Report",
     "bytes_of",
     "cell_count",
-    "new_tree",
     "row_start",
     "zeros",
 ]

@@ -10,7 +10,7 @@ process.py     runs one program; output.py shows what it prints, and ending.py e
 """
 
 from costsearch._run.command import Command, is_last_command
-from costsearch._run.ending import SIGNALLED, signals_noted
+from costsearch._run.ending import SIGNALLED, uninterrupted
 from costsearch._run.judge import ON_TIMEOUT
 from costsearch._run.words import CANDIDATE_VARIABLE, WORKER_VARIABLE
 
@@ -21,5 +21,5 @@ __all__ = [
     "WORKER_VARIABLE",
     "Command",
     "is_last_command",
-    "signals_noted",
+    "uninterrupted",
 ]

@@ -9,9 +9,10 @@ from dataclasses import replace
 from typing import Any, Literal, SupportsFloat, TypeAlias, get_args
 
 from costsearch._core.errors import Argument, worded
-from costsearch._core.inputs import read_choice, read_count, read_flag, read_number, show
+from costsearch._core.inputs import read_choice, read_count, read_flag, read_number, read_paths, show
 from costsearch._core.log import log
 from costsearch._core.quantities import Quantity, read_quantity
+from costsearch._core.types import StrPath
 from costsearch._run.ending import signals_noted
 from costsearch._run.judge import ON_TIMEOUT, Judge, Meaning
 from costsearch._run.pool import Pool
@@ -24,7 +25,6 @@ from costsearch._search.digest import digest_of
 from costsearch._search.evidence import Evidence
 from costsearch._search.workers import Test, Workers
 
-Path: TypeAlias = str | os.PathLike[str]
 Checkout: TypeAlias = Literal["auto", "worktree", "none", "current"]
 
 _TIME = "time"
@@ -66,9 +66,9 @@ class Command(Test):
 
     def __init__(  # noqa: PLR0913 - the public arguments
         self,
-        words: Sequence[Path],
+        words: Sequence[StrPath],
         *,
-        setup: Sequence[Path] | None = None,
+        setup: Sequence[StrPath] | None = None,
         timeout: SupportsFloat | None = None,
         on_timeout: Meaning | None = None,
         fail_on: int | Iterable[int] = (),
@@ -78,8 +78,8 @@ class Command(Test):
         fail_below: SupportsFloat | str | None = None,
         checkout: Checkout = "auto",
         submodules: bool = True,
-        keep: Path | Iterable[Path] = (),
-        directory: Path | None = None,
+        keep: StrPath | Iterable[StrPath] = (),
+        directory: StrPath | None = None,
         quiet: bool = False,
     ) -> None:
         has_limit = fail_above is not None or fail_below is not None
@@ -119,7 +119,7 @@ class Command(Test):
         self._checkout = read_choice("checkout", checkout, get_args(Checkout))
         self._submodules = read_flag("submodules", submodules)
         self._directory = None if directory is None else os.path.abspath(os.fsdecode(directory))
-        self._keep = [os.fsdecode(path) for path in ([keep] if isinstance(keep, str | os.PathLike) else keep)]
+        self._keep = read_paths("keep", keep, "files or directories")
 
     def __repr__(self) -> str:
         return f"<Command {show(self._recipe.test.words[0])}>"  # its arguments may hold a token

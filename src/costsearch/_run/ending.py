@@ -43,6 +43,15 @@ def signals_noted(halt: threading.Event | None = None) -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
+@contextmanager
+def uninterrupted(halt: threading.Event | None = None) -> Iterator[None]:
+    """Ctrl-C only sets `halt`, and is raised when the block ends, so that no work is left halfway."""
+    with signals_noted(halt) as signals:
+        yield
+    if signals:
+        raise KeyboardInterrupt
+
+
 if sys.platform == "win32":
 
     def end_with_children(process: "subprocess.Popen[bytes]") -> None:

@@ -50,14 +50,14 @@ class Watcher:
 
     @property
     def last_lines(self) -> list[str]:
-        return list(map(_as_text, list(self._lines)))
+        return list(map(without_colour, list(self._lines)))
 
     def see(self, line: bytes) -> None:
         if line.strip():
             self._lines.append(line)
         if self._pattern is None:
             return
-        text = _as_text(line)
+        text = without_colour(line)
         if heading := _UNIT_IN_HEADING.search(text):
             self._latest_heading = heading[1]
         for match in self._pattern.finditer(text):
@@ -80,10 +80,6 @@ class Watcher:
         if captured.unit:
             return Printed(captured)
         return Printed(captured, unit_at_start(line[end:]) or unit_at_start(self._heading_of_match))
-
-
-def _as_text(line: bytes) -> str:
-    return without_colour(line.decode(errors="replace"))
 
 
 def _whole_quantity(match: re.Match[str]) -> tuple[int, int]:

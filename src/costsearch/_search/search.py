@@ -14,7 +14,7 @@ from typing import Any, Generic, Self, SupportsFloat
 from costsearch._core.cheap import Cheap
 from costsearch._core.inputs import counted, read_count, read_flag, read_number
 from costsearch._core.problem import Bisection, Staged
-from costsearch._core.types import Amount, Candidate, ObjectiveName
+from costsearch._core.types import Amount, Candidate, ObjectiveName, StrPath
 from costsearch._search.answer import has_ended, result_of
 from costsearch._search.direction import Find
 from costsearch._search.events import Event, Readings, Verdict
@@ -28,8 +28,6 @@ from costsearch._search.state import State
 from costsearch._search.storage.journal import Journal
 from costsearch._search.times import Times
 from costsearch._search.workers import Test, Workers
-
-Path = str | os.PathLike[str]
 
 
 class Search(Generic[Candidate]):
@@ -69,14 +67,14 @@ class Search(Generic[Candidate]):
         *,
         good: Any = None,
         bad: Any = None,
-        journal: Path | None = None,
+        journal: StrPath | None = None,
         find: Find = "first_fail",
         check_ends: bool | None = None,
         untestable: Iterable[Any] = (),
         budget: Amount | None = None,
         flaky: Flaky | bool | None = None,
         metric: Metric | bool | None = None,
-        cheap: Path | Iterable[Path] | Mapping[Any, SupportsFloat] | Cheap | None = None,
+        cheap: StrPath | Iterable[StrPath] | Mapping[Any, SupportsFloat] | Cheap | None = None,
         places: int = 0,
     ) -> None:
         settings = Settings.read(
@@ -102,7 +100,7 @@ class Search(Generic[Candidate]):
             self._state.planner.refuse_if_too_large()
 
     @classmethod
-    def open(cls, journal: Path, *, cost: Any = None, fail_cost: Any = None) -> Self:
+    def open(cls, journal: StrPath, *, cost: Any = None, fail_cost: Any = None) -> Self:
         """The search as it was last set up, from its journal alone.
 
         Args:

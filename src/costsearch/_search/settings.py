@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 
 from costsearch._core.cheap import Cheap
 from costsearch._core.errors import MOST_EXPLICIT, Argument, check_explicit, worded
-from costsearch._core.inputs import read_choice, read_count, read_flag, read_number, show
+from costsearch._core.inputs import read_choice, read_count, read_flag, read_number, read_paths, show
 from costsearch._core.scale import Scale
 from costsearch._core.types import ObjectiveName
 from costsearch._search.direction import DIRECTIONS, Direction, Find
@@ -184,13 +184,8 @@ def _read_noise(name: str, kind: type[_Noise], given: Any) -> _Noise | None:
 def _read_cheap(given: Any, problem: Searchable) -> Cheap | None:
     if given is None or isinstance(given, Cheap):
         return given
-    paths = [given] if isinstance(given, str | os.PathLike) else given
-    try:
-        directories = [os.path.abspath(os.fsdecode(path)) for path in paths]
-    except TypeError:
-        raise TypeError(
-            f"cheap must be directories, or a mapping from them to prices, not {show(given)}"
-        ) from None
+    paths = read_paths("cheap", given, "directories, or a mapping from them to prices")
+    directories = list(map(os.path.abspath, paths))
     space = space_of(problem)
     if isinstance(given, Mapping):
         prices = [read_number("a price in cheap", price) for price in given.values()]

@@ -4,15 +4,13 @@ from costsearch import _kernels
 from costsearch._core.errors import TooLargeError
 from costsearch._core.inputs import show
 from costsearch._core.model import Model
-from costsearch._kernels import Guesses
+from costsearch._kernels import LARGEST_CLASSIC, Guesses
 from costsearch._solvers._base import Limits, Meter
 from costsearch._solvers.chooser import Chooser, Span, Split, split_at
 
-LARGEST = _kernels.LARGEST_CLASSIC
-
 
 def check_top(top: int) -> None:
-    if top > LARGEST:
+    if top > LARGEST_CLASSIC:
         raise TooLargeError(f"the classic game is solved up to 10**17, not {show(top)}; use a smaller range")
 
 
@@ -29,7 +27,7 @@ def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
 def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
     if not _is_classic(model):
         return None
-    if model.dearest > LARGEST and model.n <= LARGEST:  # `rising` has this limit only on the number of prices
+    if model.n <= LARGEST_CLASSIC < model.dearest:  # `rising` has this limit only on the number of prices
         return None
     return solve(model, limits, meter)
 

@@ -7,7 +7,7 @@ from costsearch import _kernels
 from costsearch._core.errors import TooLargeError
 from costsearch._core.model import Model, finite, length
 from costsearch._kernels import Guesses, Numbers, Report
-from costsearch._solvers import classic, frontier, interval
+from costsearch._solvers import frontier, interval
 from costsearch._solvers._base import NO_LIMIT, Limits, Meter
 from costsearch._solvers.chooser import Chooser, Span, Split, split_at
 from costsearch._solvers.heuristics import Midpoint
@@ -74,7 +74,7 @@ class _Run:
         self._report = report
         prices = model.passing
         n = model.n
-        if n > classic.LARGEST:
+        if n > _kernels.LARGEST_CLASSIC:
             raise TooLargeError(f"the rising method takes at most 10**17 candidates, not {n:,}; use fewer")
         self._is_listed = not isinstance(prices, range)
         is_falling = prices[0] > prices[-1]

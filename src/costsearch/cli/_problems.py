@@ -9,7 +9,7 @@ from costsearch._solvers import METHOD_NAMES, OBJECTIVES
 from costsearch._strategy import Strategy, solve
 from costsearch.cli._console import long_work
 from costsearch.cli._file_options import add_file_options, price_option
-from costsearch.cli._values import read_cap
+from costsearch.cli._values import read_cap, read_size
 
 _NUMBER = re.compile(r"[+-]?(\d{1,3}(,\d{3})+|\d+(_\d+)*)(\.\d+)?([eE][+-]?\d{1,3})?")
 
@@ -37,7 +37,7 @@ def add_problem_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--objective", choices=OBJECTIVES, default="worst", help="default: worst")
     parser.add_argument("--threads", type=int, metavar="T", help="default: every usable core")
-    parser.add_argument("--max-memory", type=_read_size, metavar="SIZE", help="such as 500M; default: 4G")
+    parser.add_argument("--max-memory", type=read_size, metavar="SIZE", help="such as 500M; default: 4G")
     add_file_options(parser, labels_flag=True)
 
 
@@ -100,12 +100,3 @@ def _check_options_fit(args: argparse.Namespace) -> None:
         raise ValueError("a fail cost belongs to a pass/fail search; add --bisect, or give --lower-cost")
     if not args.bisect and args.max_fails is not None:
         raise ValueError("--max-fails belongs to a pass/fail search; add --bisect")
-
-
-def _read_size(text: str) -> int:
-    from costsearch._core.quantities import size_in
-
-    size = size_in(text)
-    if size is None or size < 0:
-        raise argparse.ArgumentTypeError(f"expected a size such as 500M or 8G, not {show(text)}")
-    return int(size)

@@ -6,6 +6,7 @@ from typing import Any
 from costsearch._strategy import chooser_of, render
 from costsearch.cli._pictures import IMAGE_FORMATS, PictureOutput, add_output_options
 from costsearch.cli._problems import add_solve_options, solved
+from costsearch.cli._values import read_depth
 
 _FORMATS = ("text", "dot", "json", *IMAGE_FORMATS)
 
@@ -15,7 +16,7 @@ def add_parser(commands: Any) -> None:
     add_solve_options(parser)
     parser.add_argument(
         "--max-depth",
-        type=_read_depth,
+        type=read_depth,
         metavar="D",
         help="the guesses shown on each path; default: all of a small tree, or 4",
     )
@@ -39,9 +40,3 @@ def _run(args: argparse.Namespace) -> int:
         outline = render.Outline(plan.problem, chooser_of(plan), args.max_depth, render.MOST_DRAWN)
         output.write_figure(render.TreeDrawing(outline).fill)
     return 0
-
-
-def _read_depth(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"expected a whole number, at least 0, not {text!r}")
-    return int(text)

@@ -38,6 +38,21 @@ def read_cap(text: str) -> int:
     return int(text)
 
 
+def read_depth(text: str) -> int:
+    if not text.isdecimal():
+        raise _expected("a whole number, at least 0", text)
+    return int(text)
+
+
+def read_size(text: str) -> int:
+    from costsearch._core.quantities import size_in  # slow to import
+
+    size = size_in(text)
+    if size is None or size < 0:
+        raise _expected("a size such as 500M or 8G", text)
+    return int(size)
+
+
 def read_statuses(text: str) -> list[int]:
     if not re.fullmatch(r"[1-9]\d{0,9}(,[1-9]\d{0,9})*", text):
         raise _expected("statuses above 0, such as 137,139", text)

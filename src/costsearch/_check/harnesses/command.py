@@ -40,7 +40,7 @@ def _answer(process: "Popen[bytes]", n: int) -> str:
         from costsearch._run.process import describe_exit  # its package is slow to load
 
         return describe_exit(process.returncode)
-    lines = without_colour(tail.decode(errors="replace")).strip().splitlines()
+    lines = without_colour(tail).strip().splitlines()
     if not lines:
         return "printed nothing"
     match = _LAST_NUMBER.search(lines[-1])

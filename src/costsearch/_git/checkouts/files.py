@@ -11,6 +11,8 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from costsearch._core.logfile import sync
+
 _WINDOWS_JUNCTION = 0xA0000003  # a link to a directory, which has the mode of a directory
 
 
@@ -129,18 +131,8 @@ def touch(top: Path, name: str) -> None:
         os.utime(top / name)
 
 
-def sync(path: Path) -> None:
-    """Makes a file, or the names in a directory, outlast a power cut, on the systems that allow it."""
-    with suppress(OSError):
-        descriptor = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
 def first_few(names: Iterable[str], count: int = 3) -> str:
-    """For a message."""
+    """Lists names for a message, as in "a, b, c and 2 more"."""
     listed = sorted(names)
     if len(listed) > count:
         return f"{', '.join(listed[:count])} and {len(listed) - count} more"

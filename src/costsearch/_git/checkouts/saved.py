@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from costsearch._core.log import log
+from costsearch._core.logfile import sync
 from costsearch._git.checkouts.files import (
     below,
     fingerprint,
@@ -22,7 +23,6 @@ from costsearch._git.checkouts.files import (
     look_at,
     parents_of,
     remove,
-    sync,
     touch,
 )
 

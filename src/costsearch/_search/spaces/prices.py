@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from costsearch._core.cheap import PriceMap, PriceRule
-from costsearch._core.inputs import is_one_number, read_number, show
+from costsearch._core.inputs import is_one_number, look_up, read_number, show
 
 
 def missing_function(candidate: Any) -> float:
@@ -14,7 +14,7 @@ def missing_function(candidate: Any) -> float:
     )
 
 
-def read_price(name: str, given: Any) -> PriceRule:
+def read_price_rule(name: str, given: Any) -> PriceRule:
     if callable(given):
         return given  # type: ignore[no-any-return]
     if not is_one_number(given):
@@ -29,13 +29,7 @@ def read_price_of(name: str, candidate: Any, price: Any) -> float:
 
 
 def read_prices(name: str, given: Mapping[Any, Any], candidates: Iterable[Any]) -> dict[Any, float]:
-    prices = {}
-    for candidate in candidates:
-        try:
-            prices[candidate] = read_price_of(name, candidate, given[candidate])
-        except KeyError:
-            raise ValueError(f"{name} has no entry for candidate {show(candidate)}") from None
-    return prices
+    return {each: read_price_of(name, each, look_up(name, given, each)) for each in candidates}
 
 
 def is_function(price: Any) -> bool:

@@ -8,6 +8,7 @@ import os
 
 from costsearch._core.inputs import show
 from costsearch._core.logfile import LogFile
+from costsearch._core.types import StrPath
 from costsearch._git.program import GitError
 from costsearch._search.evidence import Evidence
 from costsearch._search.settings import Settings
@@ -24,7 +25,7 @@ _HEADER_OPENING = f'{{"format":"{_FORMAT}","version":'.encode()
 class Journal:
     """Call `read` before writing, and again whenever the locked `file` has changed."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: StrPath) -> None:
         if not isinstance(path, str | os.PathLike):
             raise TypeError(f"journal must be a path, not {show(path)}")
         self.name = f"journal {os.fsdecode(path)!r}"

@@ -4,8 +4,7 @@ The *current search* is the one by hand, which checks commits out. With none, it
 """
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from costsearch._git import (
@@ -22,7 +21,7 @@ from costsearch._git import (
     set_bisect_head,
     stored_file,
 )
-from costsearch._run import signals_noted
+from costsearch._run import uninterrupted
 from costsearch._search import Search, Terms
 from costsearch.cli._console import inform, note
 from costsearch.cli.bisect.reporting import Commentary, Report
@@ -132,12 +131,3 @@ def _destination(revision: str) -> str:
     bound = search.result.first_fail or search.result.first_pass
     is_late = revision.endswith(f"bisect/{Terms.of_search(search).new}")
     return bound if is_late and bound else revision
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Ctrl-C waits until the work is done, so that no checkout is left halfway."""
-    with signals_noted() as signals:
-        yield
-    if signals:
-        raise KeyboardInterrupt

@@ -19,6 +19,7 @@ from costsearch._git import (
     resolve,
     stored_file,
 )
+from costsearch._run import uninterrupted
 from costsearch._search import Search, Terms, follow, record, space_of
 from costsearch.cli._console import inform
 from costsearch.cli._files import load_text
@@ -227,7 +228,7 @@ def _begin(options: argparse.Namespace, marks: Sequence[Mark], *, ends_git_bisec
         _current.end_search_by_hand()
     repository.records.mkdir(exist_ok=True)
     search = setup.open(str(repository.records / BY_HAND))
-    with _current.uninterrupted():
+    with uninterrupted():
         if not setup.notes["no_checkout"]:
             commits = space_of(search.problem).labels
             with_submodules = not setup.notes.get("no_submodules")

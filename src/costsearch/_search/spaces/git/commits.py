@@ -9,13 +9,13 @@ from itertools import compress
 from typing import Any, TypeAlias
 
 from costsearch._core.cheap import PriceMap, PriceRule, price_of
-from costsearch._core.inputs import counted, read_flag, show
+from costsearch._core.inputs import counted, read_flag, read_paths, show
 from costsearch._core.problem import Staged
-from costsearch._core.types import Amount
+from costsearch._core.types import Amount, StrPath
 from costsearch._git.history import History, HistoryReader, default_repo
 from costsearch._git.viewing import title_of
 from costsearch._search.spaces.arithmetic import share
-from costsearch._search.spaces.prices import read_price, read_price_of, read_prices
+from costsearch._search.spaces.prices import read_price_of, read_price_rule, read_prices
 
 PerCommit: TypeAlias = Amount | Mapping[str, Any] | Callable[[str], Any]
 _SHARE_OFF_THE_PATHS = 0.02
@@ -68,12 +68,12 @@ class Commits(Staged[str]):
         old: str | Iterable[str],
         new: str,
         *,
-        repo: str | os.PathLike[str] | None = None,
+        repo: StrPath | None = None,
         cost: PerCommit = 1,
         fail_cost: PerCommit | None = None,
         first_parent: bool = False,
         weights: PerCommit | None = None,
-        paths: Iterable[str | os.PathLike[str]] = (),
+        paths: Iterable[StrPath] = (),
     ) -> None:
         names = _read_names(old, new)
         if repo is None:
@@ -163,7 +163,7 @@ class Commits(Staged[str]):
         vars(self)["cost"] = self._read_rule("cost", cost)
         vars(self)["fail_cost"] = None if fail_cost is None else self._read_rule("fail_cost", fail_cost)
         vars(self)["weights"] = None if weights is None else self._read_weights(weights)
-        pathspecs = _read_paths(paths)
+        pathspecs = _read_pathspecs(paths)
         if pathspecs == self.paths:
             return
         touching = set()
@@ -174,7 +174,7 @@ class Commits(Staged[str]):
     def _read_rule(self, name: str, given: Any) -> PriceRule:
         """An end with no entry in a mapping gets the dearest price."""
         if not isinstance(given, Mapping):
-            return read_price(name, given)
+            return read_price_rule(name, given)
         prices = read_prices(name, given, self.candidates)
         dearest = max(prices.values())
         for end in self.ends:
@@ -187,7 +187,7 @@ class Commits(Staged[str]):
     def _read_weights(self, given: Any) -> PriceMap:
         """A plan needs them all, so a function is asked at once, and a journal can hold its answers."""
         if not isinstance(given, Mapping):
-            rule = read_price("weights", given)
+            rule = read_price_rule("weights", given)
             given = {commit: price_of(rule, commit) for commit in self.candidates}
         weights = PriceMap.of(read_prices("weights", given, self.candidates))
         if not weights.usual and not weights.exceptions:
@@ -265,12 +265,8 @@ def _read_names(old: Any, new: Any) -> tuple[str, ...]:
     return names
 
 
-def _read_paths(given: Any) -> tuple[str, ...]:
-    listed = [given] if isinstance(given, str | os.PathLike) else given
-    try:
-        paths = tuple(map(os.fsdecode, listed))
-    except TypeError:
-        raise TypeError(f"paths must be git pathspecs, as text, not {show(given)}") from None
+def _read_pathspecs(given: Any) -> tuple[str, ...]:
+    paths = read_paths("paths", given, "git pathspecs, as text")
     if not all(paths) or any("\0" in path for path in paths):
         raise ValueError(f"paths must be git pathspecs, and {show(given)} holds an empty or broken one")
     return paths

@@ -9,7 +9,7 @@ from costsearch._core.errors import Argument, TooLargeError, worded
 from costsearch._core.inputs import read_count, read_number, show
 from costsearch._core.problem import Staged
 from costsearch._core.types import Amount
-from costsearch._search.spaces.prices import read_price
+from costsearch._search.spaces.prices import read_price_rule
 
 LARGEST = 10**18
 
@@ -74,8 +74,8 @@ class Sizes(Staged[int]):
             last=largest,
             step=read_count("step", step),
             precision=share,
-            cost=read_price("cost", cost),
-            fail_cost=None if fail_cost is None else read_price("fail_cost", fail_cost),
+            cost=read_price_rule("cost", cost),
+            fail_cost=None if fail_cost is None else read_price_rule("fail_cost", fail_cost),
             start=None if start is None else read_count("start", start, least=-LARGEST),
         )
         if self.start is not None and self.start not in self.candidates:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from costsearch._core import BINARY_UNITS, counted, number
+from costsearch._core import counted, number
 from costsearch._search import Commits, Result, Search, evidence_of
 
 # A plan decides only what the search costs. None of these may read as a doubt about the answer.
@@ -18,6 +18,7 @@ _PLANS = {
     "flaky": "the test is taken to be flaky, so candidates may be tried again",
 }
 _PLAN_OF_METRIC = "each probe reads a candidate beside the reference, and candidates may be tried again"
+_BINARY_UNITS = {"T": 2**40, "G": 2**30, "M": 2**20, "K": 2**10}
 _MINUTE = 60
 _HOUR = 60 * _MINUTE
 _DAY = 24 * _HOUR
@@ -102,11 +103,11 @@ def replies_of(result: Result[Any], candidate: Any = None) -> list[str]:
 
 def _in_units(size: int) -> str:
     """What follows a size, such as " (1.25G)"."""
-    for unit, factor in reversed(BINARY_UNITS.items()):
+    for unit, factor in _BINARY_UNITS.items():
         if factor <= abs(size):
             text = f"{size / factor:.5g}"
             is_exact = float(text) * factor == size
-            return f" ({'' if is_exact else 'about '}{text}{unit.upper()})"
+            return f" ({'' if is_exact else 'about '}{text}{unit})"
     return ""
 
 

@@ -31,7 +31,7 @@ _QUICK_JAVAC = "-J-XX:TieredStopAtLevel=1"  # it ends too soon to gain from bein
 _JAVA_PLACE = re.compile(r"^[ \t]*(package [\w.]+;|public (?=(final )?class ))", re.MULTILINE)
 
 
-class _Recipe(NamedTuple):
+class _Joined(NamedTuple):
     source: str  # for the copy that runs, where each of the user's lines keeps its number
     compiler: list[str]
     harness: list[str]
@@ -60,29 +60,29 @@ def prepared(target: str | Sequence[str], timeout: float, pass_on: Show) -> Iter
         yield solution
 
 
-def _python(path: str, source: str, copy: Path) -> _Recipe:
-    return _Recipe(source, [], [*_PYTHON, str(_HARNESSES / "python.py"), path, str(copy)])
+def _python(path: str, source: str, copy: Path) -> _Joined:
+    return _Joined(source, [], [*_PYTHON, str(_HARNESSES / "python.py"), path, str(copy)])
 
 
-def _cpp(path: str, source: str, copy: Path) -> _Recipe:
+def _cpp(path: str, source: str, copy: Path) -> _Joined:
     lines = [f"#include <{header}>" for header in _CPP_HEADERS.split()]
     lines += ["using namespace std;", "#define main own_main"]  # the file's own trials do not run
     lines += [f"#line 1 {json.dumps(path, ensure_ascii=False)}", source, _harness_text("harness.cpp")]
     program = str(copy.with_suffix(".exe"))
     options = ["-std=c++2b", "-O1", "-D_GLIBCXX_ASSERTIONS"]  # the last stops an index past a vector's end
-    return _Recipe("\n".join(lines), [_find("g++", "clang++"), *options, str(copy), "-o", program], [program])
+    return _Joined("\n".join(lines), [_find("g++", "clang++"), *options, str(copy), "-o", program], [program])
 
 
-def _java(path: str, source: str, copy: Path) -> _Recipe:
+def _java(path: str, source: str, copy: Path) -> _Joined:
     source = _JAVA_IMPORTS + _JAVA_PLACE.sub("", source)
     class_path = ["-cp", str(copy.parent)]  # or a learner's own Stack.java would hide the library's
     compiler = [_find("javac"), _QUICK_JAVAC, *class_path, "-encoding", "UTF-8", str(copy)]
     harness = [_find("java"), *class_path, "CostsearchHarness"]
-    return _Recipe(f"{source}\n{_harness_text('harness.java')}", compiler, harness)
+    return _Joined(f"{source}\n{_harness_text('harness.java')}", compiler, harness)
 
 
-def _javascript(path: str, source: str, copy: Path) -> _Recipe:
-    return _Recipe(f"{source}\n;{_harness_text('harness.js')}", [], [_find("node"), str(copy)])
+def _javascript(path: str, source: str, copy: Path) -> _Joined:
+    return _Joined(f"{source}\n;{_harness_text('harness.js')}", [], [_find("node"), str(copy)])
 
 
 _LANGUAGES = {".py": _python, ".cpp": _cpp, ".cc": _cpp, ".cxx": _cpp, ".java": _java, ".js": _javascript}

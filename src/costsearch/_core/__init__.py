@@ -1,6 +1,13 @@
 """Problems, the checks of what callers pass, and errors. Everything else builds on these.
 
-`finder`, `log`, `logfile` and `system` serve only searches, so they are imported by their own names.
+    problem, inputs, model, underflow   `Game` and `Bisection`; what they accept; their numbers by position
+    errors, words, types                refusals; labels and numbers as text; annotations
+
+A solve loads none of the rest, so they are imported by their own names.
+
+    quantities, scale, finder, cheap    typed numbers and candidates, and the prices that caches lower
+    log, stderr, colour                 what is said besides an answer, and other programs' output
+    logfile, system                     a locked file that only grows; starting programs, and full disks
 """
 
 from costsearch._core.errors import MOST_EXPLICIT, Argument, Piece, TooLargeError, pieces_of

@@ -1,4 +1,4 @@
-"""Prices that lists and caches lower. A cache may fill or empty, so they are of one moment."""
+"""The lower prices of --cheap. A cache may fill or empty, so they are read again as a search goes."""
 
 import os
 from collections import Counter

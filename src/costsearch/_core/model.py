@@ -46,9 +46,10 @@ class Constant(Sequence[Any]):
 
 
 class Model:
-    """Equal prices share one column, as `has_one_price` says. Both are integers, or both floats.
+    """The prices, weights and rules of a problem. `passing` is also a game's price of the reply "higher".
 
-    It is never changed. It is no dataclass only because importing `dataclasses` would slow every start.
+    It and `failing` are both integers or both floats, and are one object if they are equal.
+    A model never changes. It is no dataclass only because importing `dataclasses` would slow every start.
     """
 
     def __init__(  # noqa: PLR0913

@@ -1,4 +1,4 @@
-"""What both the library and the command need of the operating system, to run git and the user's programs."""
+"""What is needed of the operating system, both to run git and to run the user's programs."""
 
 import shutil
 import subprocess

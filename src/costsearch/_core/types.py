@@ -1,4 +1,4 @@
-"""The set words of the API, and the type of a candidate, so that a type checker catches a user's slips."""
+"""The types in the API's annotations, so that a type checker catches a user's slips."""
 
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, Protocol, SupportsFloat, TypeAlias

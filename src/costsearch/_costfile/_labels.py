@@ -21,7 +21,7 @@ _PART = re.compile(r"(\D*)(\d{0,100})")
 _PRE_RELEASE = re.compile(r"[-.~]?(rc|alpha|beta|pre|dev)\W?", re.I)
 
 
-def read_candidates(table: Table, dialect: Dialect) -> list[str] | range:
+def read_labels(table: Table, dialect: Dialect) -> list[str] | range:
     if LABEL not in table.roles:
         if len({later - earlier for earlier, later in pairwise(table.places)}) > 1:
             table.skipped.append('blank lines (write "" for a cost that is blank)')

@@ -10,7 +10,7 @@ from ._columns import assign_roles
 from ._header import find_header
 from ._headerless import read_headerless
 from ._json import read_json
-from ._labels import read_candidates
+from ._labels import read_labels
 from ._lines import drop_above, drop_comments, plain_lines, top_of
 from ._numbers import decimal_mark, read_numbers
 from ._prices import PriceOptions, Sheet, price_table
@@ -25,7 +25,7 @@ def read_sheet(text: Text, dialect: Dialect, prices: PriceOptions, note: Note) -
         raise ValueError("no candidates; write one on each line")
     check_rows(len(table.places))
     assign_roles(table, dialect)
-    candidates = read_candidates(table, dialect)
+    candidates = read_labels(table, dialect)
     mark = dialect.decimal or decimal_mark(table, note)
     examples = {role: read_numbers(table, role, mark, note) for role in table.priced_columns()}
     stated = [*examples.get(COST, ()), *examples.get(FAIL_COST, ()), *prices.stated]

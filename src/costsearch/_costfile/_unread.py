@@ -22,7 +22,7 @@ _NAME_WITH_A_NUMBER = re.compile(
 )
 
 
-class _Split(NamedTuple):
+class _Pieces(NamedTuple):
     quantity: str
     separator: str
     rest: str
@@ -61,23 +61,23 @@ def _has_inner_quantity(line: str) -> bool:
     return any(_is_quantity(cell.strip()) for cell in _COLUMN_GAP.split(line)[1:-1])
 
 
-def _split_off_last(line: str) -> _Split | None:
+def _split_off_last(line: str) -> _Pieces | None:
     if _is_quantity(line) or _NAME_WITH_A_NUMBER.fullmatch(line):
         return None
     for gap in _SEPARATOR.finditer(line, max(1, len(line) - _LONGEST_QUANTITY)):
-        split = _Split(line[gap.end() :], gap[0], line[: gap.start()])
+        split = _Pieces(line[gap.end() :], gap[0], line[: gap.start()])
         if _is_quantity(split.quantity) or is_duration(split.quantity.strip("()")):
             has_subject = LOG_LINE.match(split.rest) and re.search(r" .*[^\W\d]", split.rest[:200])
             return None if has_subject and gap[0] not in ",;|\t" else split
     return None
 
 
-def _split_off_first(line: str) -> _Split | None:
+def _split_off_first(line: str) -> _Pieces | None:
     if _is_quantity(line) or LOG_LINE.match(line):
         return None
     for gap in reversed(list(_SEPARATOR.finditer(line, 1, _LONGEST_QUANTITY))):
         if gap[0] != ":" and _is_quantity(line[: gap.start()]):  # 1:2.30 is a version
-            return _Split(line[: gap.start()], gap[0], line[gap.end() :])
+            return _Pieces(line[: gap.start()], gap[0], line[gap.end() :])
     return None
 
 

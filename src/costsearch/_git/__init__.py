@@ -1,4 +1,9 @@
-"""Reads a git history. Only `checkouts` changes a repository."""
+"""Reads a git history. Only `checkouts` changes a repository.
+
+program, repository   runs git; finds the repository, and the place of a search's files in it
+history, viewing      the commits of a range; what a report says of one
+journals, bisect_log  the searches that the repository keeps; reads the output of `git bisect log`
+"""
 
 from costsearch._git.bisect_log import Log, Mark, read_log
 from costsearch._git.checkouts.by_hand import (

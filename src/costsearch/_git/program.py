@@ -1,4 +1,4 @@
-"""The one way that git is run, by the library and by the command."""
+"""Runs git and captures its output. Only `git log` with its pager, in viewing.py, is run otherwise."""
 
 import os
 import subprocess

@@ -20,7 +20,7 @@ SKIP_STATUS = 125
 
 @dataclass(frozen=True)
 class Judge:
-    """With `has_metric` and no `pattern`, the reading is the wall time."""
+    """A `Command`'s rules for a verdict. With `has_metric` and no `pattern`, the reading is the time."""
 
     fail_on: frozenset[int]
     timeout: float | None

@@ -21,9 +21,9 @@ _SHORT_HASH = 7
 
 
 class Pool(Workers):
-    """Each worker has a site. Workspaces past the first `jobs` give each another, for a metric's reference.
+    """Runs up to `jobs` tasks at once, each on a thread and at a `Site` of its own.
 
-    `signals` fills as they arrive.
+    Workspaces past the first `jobs` are for reading a metric's reference. `signals` fills as they arrive.
     """
 
     def __init__(

@@ -23,6 +23,8 @@ from costsearch._search.spaces.base import Space
 
 @dataclass(frozen=True)
 class Needs:
+    """What a `Command` asks of its workspaces."""
+
     count: int
     checkout: Literal["none", "in place", "worktrees"]
     with_submodules: bool
@@ -35,7 +37,7 @@ class Needs:
 
 
 class Workspace:
-    """One in which nothing is checked out. Each step raises ValueError or OSError if the search must stop."""
+    """Where one worker runs; this kind checks nothing out. A ValueError or an OSError stops the search."""
 
     def __init__(self, worker: int, start: Path) -> None:
         self.worker = worker

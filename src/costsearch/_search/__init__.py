@@ -1,13 +1,14 @@
 """A real search, in parts that do not know each other's insides.
 
     by_hand.py       verdicts as a user types them
-    search.py        the public face
-    loop.py          the one probe loop, which `run` turns; workers.py says what it needs of a test
+    hindsight.py     what binary search would have paid
+    search.py        `Search`; settings.py checks its arguments
+    loop.py          the one probe loop; workers.py says what it needs of a test, such as function.py's
     answer.py        the `Result`, and the reruns that confirm it
-    state.py         takes each change one way: journal -> evidence -> planner
+    state.py         makes each change in one order: in the journal, the evidence, and then the planner
     planners/        from the evidence to the next probes
     storage/         the journal
-    evidence.py      the events so far, and what follows from them
+    evidence.py      the events so far, and what follows from them; billing.py prices each probe
     spaces/          what is searched: a line or a history, as numbered nodes with prices
 
 Inside, a candidate is a *node*: an integer that is larger for later candidates. A node is *early* if it

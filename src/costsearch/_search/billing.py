@@ -11,7 +11,7 @@ from costsearch._search.times import Times
 
 
 class Biller:
-    """A node is *built* while it can be run again at the repeat cost. `reference` is that of a metric."""
+    """Prices probes. A node is *built* while it can be run again at the repeat cost."""
 
     def __init__(
         self, space: Space[Any], settings: Settings, reference: int | None, past: Iterable[Verdict] = ()

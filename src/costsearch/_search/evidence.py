@@ -23,7 +23,10 @@ class Contradiction(ValueError):
 
 
 class Evidence:
-    """Where the test is noisy, verdicts are only counted, and the bracket holds no more than what is stated.
+    """The verdicts so far, and the `bracket` that they leave.
+
+    A noisy test's verdicts are only counted, so its bracket holds no more than what is stated. A *hint* is
+    the verdict of an earlier command: it steers the search, but no answer may rest on it.
 
     Attributes:
         history: Every verdict, with those that were set aside.

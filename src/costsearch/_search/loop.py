@@ -23,7 +23,7 @@ _WAKE_SECONDS = 0.05
 
 @dataclass
 class Loop:
-    """After an error it starts nothing more, and keeps the verdicts of the probes that had started."""
+    """One call of `Search.run`. After an error it starts no more probes, but sees out those under way."""
 
     state: State
     workers: Workers
@@ -62,7 +62,7 @@ class Loop:
         return self.state.evidence
 
     def _note_command(self) -> None:
-        """If it may be another test than the last, the earlier verdicts become hints."""
+        """Records the command. If it may differ from the last, earlier verdicts only steer the search."""
         digest = self.workers.digest
         if digest is None:
             return

@@ -18,7 +18,7 @@ from costsearch._search.storage.records import probe_fields, verdict_fields
 
 
 class State:
-    """Each change is checked, then written to the journal, and only then made. Make it while `writing`.
+    """Checks each change, writes it to the journal, and only then makes it. Call it inside `writing`.
 
     `stored` is what the journal holds. A probe is *cut off* if it is in flight, but nobody is working on it.
     """

@@ -19,6 +19,8 @@ Progress: TypeAlias = bool | Callable[[float], object] | None
 
 
 class Limits(NamedTuple):
+    """The threads, memory and time that a method may use."""
+
     threads: int | None = None
     memory: int = _DEFAULT_MAX_MEMORY
     must_be_quick: bool = False  # a method then gives up what would take this back end over a few seconds
@@ -67,13 +69,13 @@ def describe_bytes(count: int) -> str:
 
 
 class Meter:
-    """Passes on only rising fractions below 1, even when one method gives way to another."""
+    """Reports progress. It passes on only rising fractions below 1, even when one method follows another."""
 
     def __init__(self, listener: Report) -> None:
         self._listener = listener
         self._done = 0.0
 
-    def stage(self, share: float = 1.0) -> Report:
+    def part(self, share: float = 1.0) -> Report:
         """A report function whose 0..1 covers `share` of what is left."""
         listener = self._listener
         start = self._done

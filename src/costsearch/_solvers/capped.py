@@ -47,11 +47,11 @@ class Capped:
         tables: list[Numbers] = []  # for 2, 3, ... fails
         for tables_to_go in range(self._cap - 2, 0, -1):
             table = self._copy(tables[-1]) if tables else self._table_for_one_fail()
-            self._add_a_fail(table, meter.stage(1 / tables_to_go))
+            self._add_a_fail(table, meter.part(1 / tables_to_go))
             if tables and table == tables[-1]:  # and so would all the rest be
                 break
             tables.append(table)
-        return Listed(self._tree(tables, meter.stage()))
+        return Listed(self._tree(tables, meter.part()))
 
     def ignoring_the_cap(
         self, solve_uncapped: Callable[[Limits, Meter], Chooser], limits: Limits, meter: Meter
@@ -63,7 +63,7 @@ class Capped:
             return None
         uncapped_work = _WORK_PER_CELL * cell_count(n)
         try:
-            chooser = solve_uncapped(limits, Meter(meter.stage(uncapped_work / (uncapped_work + self._work))))
+            chooser = solve_uncapped(limits, Meter(meter.part(uncapped_work / (uncapped_work + self._work))))
         except TooLargeError:
             if self._cap < 3 or self._bytes_needed(self._cap - 2) <= limits.memory:
                 return None
@@ -80,7 +80,7 @@ class Capped:
         for tables_to_go in range(self._cap - 1, 0, -1):
             del after_fail  # before its successor takes up memory
             after_fail = self._copy(table)
-            self._add_a_fail(table, meter.stage(1 / tables_to_go))
+            self._add_a_fail(table, meter.part(1 / tables_to_go))
             if table == after_fail:
                 break
         whole = table[row_start(self._model.n, 0) + self._model.n]

@@ -18,7 +18,7 @@ QUICK_WORK = {"compiled": 3e10, "python": 7e7}
 
 
 def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
-    cells = fill_table(model, limits, meter.stage())
+    cells = fill_table(model, limits, meter.part())
     return Listed(_kernels.twins.expected.tree(model.weighted_pricing, cells))
 
 

@@ -25,7 +25,7 @@ _BYTES_PER_THREAD = 1 << 28  # so that sharing out the memory decides nothing
 def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     if model.is_flat and model.has_one_price:
         return Midpoint()
-    return _search(model, limits, meter.stage(), NO_LIMIT)
+    return _search(model, limits, meter.part(), NO_LIMIT)
 
 
 def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
@@ -50,7 +50,7 @@ def within(model: Model, limits: Limits, meter: Meter, most_cells: int) -> Choos
 def _try(model: Model, limits: Limits, meter: Meter, most_steps: int) -> Chooser | None:
     if interval.ALWAYS_QUICKEST < model.n < most_steps:
         with suppress(_kernels.OutOfSteps, TooLargeError):
-            return _search(model, limits, meter.stage(0.5), most_steps)
+            return _search(model, limits, meter.part(0.5), most_steps)
     return None
 
 

@@ -12,7 +12,7 @@ ALWAYS_QUICKEST = 64  # up to this many candidates, "auto" tries nothing else
 
 def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     limits.check_time(is_quick(model))
-    cells = fill_table(model, limits, meter.stage())
+    cells = fill_table(model, limits, meter.part())
     pricing = model.pricing(model.typecode(model.ceiling, "i"))
     guesses = _kernels.twins_for(cells).interval.tree(pricing, cells)
     return Listed(guesses, cells[row_start(model.n, 0) + model.n])

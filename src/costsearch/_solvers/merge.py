@@ -30,7 +30,7 @@ def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     per_outcome += _kernels.bytes_of(model.n << (highest - lowest)) - _kernels.bytes_of(1)
     limits.check_memory(per_outcome * model.n, subject)
     _kernels.warn_if_slow(_PYTHON_MICROSECONDS_PER_OUTCOME * model.n)
-    return Listed(_kernels.twins.merge.tree(weights, (lowest, highest), meter.stage()))
+    return Listed(_kernels.twins.merge.tree(weights, (lowest, highest), meter.part()))
 
 
 def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:

@@ -71,7 +71,7 @@ class Objective(NamedTuple):
         if model.is_capped:
             return Capped(model, self.is_weighted).fill_last_two(limits, meter)
         fill_table = expected.fill_table if self.is_weighted else interval.fill_table
-        cells = fill_table(model, limits, meter.stage())
+        cells = fill_table(model, limits, meter.part())
         return cells, cells
 
     def _solve_capped(self, model: Model, method: str, limits: Limits, meter: Meter) -> Chooser:

@@ -83,13 +83,13 @@ class _Tables:
     def fill(self, kernel: Callable[[Numbers, Numbers, Report], None], meter: Meter) -> None:
         if self._cap is None:
             least = self.new_table()
-            kernel(least, least, meter.stage())
+            kernel(least, least, meter.part())
             self._tables = [least, least]
             return
         self._tables = [self._table_with_no_fail_left()]
         for tables_to_go in range(self._cap, 0, -1):
             least = self.new_table()
-            kernel(least, self._tables[0], meter.stage(1 / tables_to_go))
+            kernel(least, self._tables[0], meter.part(1 / tables_to_go))
             self._tables.insert(0, least)
 
     @property

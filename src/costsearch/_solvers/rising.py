@@ -27,7 +27,7 @@ def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
             "method 'rising' solves only costs that never fall, or never rise, along the candidates, "
             "with no separate fail_cost or lower_cost; use method='auto'"
         )
-    chooser = _Run(model, limits, meter.stage()).until(NO_LIMIT)
+    chooser = _Run(model, limits, meter.part()).until(NO_LIMIT)
     if chooser is None:
         raise TooLargeError(
             f"the rising method needs more than {_MOST_STEPS_PER_RANGE:,} steps for one range of these "
@@ -48,7 +48,7 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
     # quicker by the frontier, so it gets a turn before this run goes on.
     head_start = min(most_cells, 70 * model.n + 10_000)
     with suppress(TooLargeError):
-        run = _Run(model, limits, meter.stage(0.5))
+        run = _Run(model, limits, meter.part(0.5))
         return (
             run.until(head_start)
             or frontier.within(model, limits, meter, min(run.cells_ahead, 4 * head_start, most_cells))

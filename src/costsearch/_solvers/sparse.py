@@ -21,7 +21,7 @@ _QUICK_WORK = {"compiled": 10**9, "python": 10**7}
 
 def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
     check_explicit(model.n, "the sparse method")
-    return _search(model, limits, meter.stage(), NO_LIMIT, NO_LIMIT)
+    return _search(model, limits, meter.part(), NO_LIMIT, NO_LIMIT)
 
 
 def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
@@ -33,7 +33,7 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
     if limits.must_be_quick:
         most_work = min(most_work, _QUICK_WORK[_kernels.backend()])
     try:
-        return _search(model, limits, meter.stage(0.5), most_work, _MOST_SURVIVORS)
+        return _search(model, limits, meter.part(0.5), most_work, _MOST_SURVIVORS)
     except _kernels.OutOfSteps:
         return None
     except TooLargeError:

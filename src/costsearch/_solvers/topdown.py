@@ -37,7 +37,7 @@ def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:
         raise ValueError("method 'topdown' solves only integer costs; use method='auto'")
     check_explicit(model.n, "the top-down method")
     corners, _ = find_corners(model, model.n)
-    return _search(model, corners, limits, meter.stage(), NO_LIMIT)
+    return _search(model, corners, limits, meter.part(), NO_LIMIT)
 
 
 def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
@@ -49,7 +49,7 @@ def attempt(model: Model, limits: Limits, meter: Meter) -> Chooser | None:
     share = _steps_for(cell_count(model.n) * _SHARE_OF_TABLE, model, limits)
     most_steps = min(share, _ROOT_STEPS_PER_CANDIDATE * model.n)
     with suppress(_kernels.OutOfSteps, TooLargeError):
-        return _search(model, corners, limits, meter.stage(0.5), most_steps)
+        return _search(model, corners, limits, meter.part(0.5), most_steps)
     return None
 
 

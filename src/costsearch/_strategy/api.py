@@ -46,7 +46,7 @@ def money_amounts(
     _kernels.warn_if_slow(10 * n)
     with metered(progress) as meter:
         amounts = array("q", [0]) * (n + 1)
-        _kernels.twins.classic.fill_amounts(amounts, meter.stage())
+        _kernels.twins.classic.fill_amounts(amounts, meter.part())
     return amounts
 
 

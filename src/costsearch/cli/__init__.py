@@ -1,4 +1,4 @@
-"""The command line. Nothing here is public but the commands themselves."""
+"""The command line. Start at `_app`, which names each command's module. Only the commands are public."""
 
 from costsearch.cli._app import git_main as _git_main
 from costsearch.cli._app import main as _main

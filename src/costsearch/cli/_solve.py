@@ -29,7 +29,7 @@ def _run(args: argparse.Namespace) -> int:
     model = model_of(plan.problem)
     names = list(_TITLES) if args.json or not is_slow_to_walk(plan) else ["worst_cost", "first_guess"]
     columns = {"optimal": _figures(plan, names)}
-    if model.max_fails is None:  # binary search would break it
+    if model.max_fails is None:  # binary search cannot keep to a cap on fails
         columns["binary search"] = _figures(midpoint(plan.problem), names)
 
     if args.json:

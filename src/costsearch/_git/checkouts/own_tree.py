@@ -23,7 +23,7 @@ class TreeInUse(ValueError):
 
 
 class OwnTree:
-    """A search by hand outlives the process. So this goes on from the record, if that has an entry."""
+    """Checks commits out in the user's tree. It goes on from the record, as a search by hand needs."""
 
     def __init__(self, repository: Repository, record: CheckoutRecord) -> None:
         if repository.top is None:

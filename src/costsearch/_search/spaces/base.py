@@ -18,7 +18,7 @@ Conclusion: TypeAlias = Literal["found", "all_early", "all_late"]
 
 
 class Bracket(Protocol):
-    """What follows from some nodes being early and others late. It never changes, so undo is a pop."""
+    """What follows from some nodes being early and others late. `narrowed` returns a new one."""
 
     @property
     def early(self) -> int | None:

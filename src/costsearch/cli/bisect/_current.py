@@ -32,7 +32,7 @@ class Opened(NamedTuple):
     is_by_hand: bool  # it is the repository's search by hand
 
     def go_on(self, *, as_json: bool) -> int:
-        """The checkout comes first, so that a report never names a next commit which is not there to test."""
+        """Checks out the next commit and then reports, so that no report names one that is not there."""
         if self.is_by_hand:
             check_out_next(self.search)
         Report(self.search).show(as_json=as_json, with_plan=not self.is_by_hand)

@@ -12,7 +12,7 @@ from costsearch._search import Event, Interrupted, NoVerdict, Search, is_finishe
 from costsearch.cli._console import PIPE_CLOSED, note
 from costsearch.cli._errors import describe_error
 from costsearch.cli.bisect._current import check_out_next, find_journal
-from costsearch.cli.bisect._setup import Setup, names_candidates
+from costsearch.cli.bisect._spec import SearchSpec, names_candidates
 from costsearch.cli.bisect.reporting import Commentary, Plot, Report, duration
 
 _STOPPED = 6
@@ -24,19 +24,19 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError("give the command to run after the options, such as: -- ./try.sh {}")
     journal, is_by_hand = (args.journal, False) if names_candidates(args) else find_journal(args.journal)
     has_limit = args.fail_above is not None or args.fail_below is not None
-    setup = Setup(args, journal, has_readings=args.metric is not None and not has_limit)
-    command = _read_command(args, setup.notes, is_by_hand)
+    spec = SearchSpec(args, journal, has_readings=args.metric is not None and not has_limit)
+    command = _read_command(args, spec.notes, is_by_hand)
     if journal is None and args.git:
-        journal = _journal_for(setup.open(None), command, args.confirm)
-    search = setup.open(journal)
+        journal = _journal_for(spec.open(None), command, args.confirm)
+    search = spec.open(journal)
     plot = Plot(args.plot, search) if args.plot else None
     _check_candidate_is_passed(args, search)
     commentary = Commentary(search, args.jobs, confirms=args.confirm)
 
     stop: BaseException | None = None
     try:
-        watch = partial(_watch, search, setup, commentary)
-        search.run(command, jobs=args.jobs, confirm=args.confirm, time_limit=setup.time_limit, watch=watch)
+        watch = partial(_watch, search, spec, commentary)
+        search.run(command, jobs=args.jobs, confirm=args.confirm, time_limit=spec.time_limit, watch=watch)
     except (NoVerdict, Interrupted) as error:
         stop = error
     if is_by_hand and not isinstance(stop, Interrupted):
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     report = Report(search, commentary.last_lines)
     reason = None
     if not is_finished(search, confirm=args.confirm):
-        reason = _why_stopped(stop, setup.time_limit, report)
+        reason = _why_stopped(stop, spec.time_limit, report)
         unanswered = f" with no verdict on {report.names(search.running)}" if search.running else ""
         note(f"stopped{unanswered}: {reason}; {_how_to_resume(search, journal)}")
     report.show(as_json=args.json, stopped=reason)
@@ -82,7 +82,7 @@ def _read_command(args: argparse.Namespace, notes: dict[str, Any], is_by_hand: b
 
 
 def _journal_for(fresh: Search[Any], command: Command, confirm: bool) -> str | None:
-    """For a `run --git` that names none: that of an unfinished run of the same search, or else a new one."""
+    """Picks a journal for `run --git`: that of an unfinished run of the same search, or else a new one."""
     question = _question(fresh)
     for path in run_journals():
         with suppress(ValueError), path.open("rb") as file:
@@ -115,9 +115,9 @@ def _check_candidate_is_passed(args: argparse.Namespace, search: Search[Any]) ->
         note(f"no argument has {{}}, so the command must read the candidate from ${CANDIDATE_VARIABLE}")
 
 
-def _watch(search: Search[Any], setup: Setup, commentary: Commentary, event: Event) -> None:
+def _watch(search: Search[Any], spec: SearchSpec, commentary: Commentary, event: Event) -> None:
     if event.kind == "begin":  # nothing is written until the run is sure to start
-        setup.save(search)
+        spec.save(search)
     commentary.show(event)
     if event.kind in ("probe", "rerun") and search.notes.get("no_checkout"):
         set_bisect_head(Repository(), event.candidate)

@@ -25,7 +25,7 @@ from costsearch.cli._console import inform
 from costsearch.cli._files import load_text
 from costsearch.cli.bisect import _current
 from costsearch.cli.bisect._current import Opened
-from costsearch.cli.bisect._setup import Setup, names_candidates, own_terms
+from costsearch.cli.bisect._spec import SearchSpec, names_candidates, own_terms
 from costsearch.cli.bisect._words import marks_of_revisions
 from costsearch.cli.bisect.reporting import Commentary
 
@@ -137,9 +137,9 @@ def _start_in_journal(args: argparse.Namespace) -> int:
     if args.marks and (names_candidates(args) or not ends):
         raise ValueError("with --journal, name both ends once: as BAD GOOD, or as --git GOOD..BAD")
     args.git = args.git or ends
-    setup = _setup_of(args, args.journal)
-    search = setup.open(args.journal)
-    setup.save(search)
+    spec = _spec_of(args, args.journal)
+    search = spec.open(args.journal)
+    spec.save(search)
     Commentary(search).show_plan()
     return Opened(search, is_by_hand=False).go_on(as_json=args.json)
 
@@ -197,13 +197,13 @@ def _is_current(options: argparse.Namespace) -> bool:
     return ([*commits.old, commits.new], commits.first_parent) == (options.git, options.first_parent)
 
 
-def _setup_of(options: argparse.Namespace, journal: str | None) -> Setup:
-    setup = Setup(options, journal)
-    if setup.time_limit is not None:
+def _spec_of(options: argparse.Namespace, journal: str | None) -> SearchSpec:
+    spec = SearchSpec(options, journal)
+    if spec.time_limit is not None:
         raise ValueError(
             "with no prices, a --budget that is a duration counts the clock, so give it to 'run'"
         )
-    return setup
+    return spec
 
 
 def _begin(options: argparse.Namespace, marks: Sequence[Mark], *, ends_git_bisect: bool = False) -> Opened:
@@ -215,10 +215,10 @@ def _begin(options: argparse.Namespace, marks: Sequence[Mark], *, ends_git_bisec
     has_earlier = stored_file(BY_HAND)
     if has_earlier:  # HEAD is that search's, and is about to move
         options.git = list(map(resolve, options.git))
-    setup = _setup_of(options, None)
-    setup.notes["no_checkout"] = options.no_checkout or repository.top is None
-    trial = setup.open(None)
-    setup.save(trial)
+    spec = _spec_of(options, None)
+    spec.notes["no_checkout"] = options.no_checkout or repository.top is None
+    trial = spec.open(None)
+    spec.save(trial)
     record(trial, marks)
 
     if ends_git_bisect:
@@ -227,13 +227,13 @@ def _begin(options: argparse.Namespace, marks: Sequence[Mark], *, ends_git_bisec
     if has_earlier:
         _current.end_search_by_hand()
     repository.records.mkdir(exist_ok=True)
-    search = setup.open(str(repository.records / BY_HAND))
+    search = spec.open(str(repository.records / BY_HAND))
     with uninterrupted():
-        if not setup.notes["no_checkout"]:
+        if not spec.notes["no_checkout"]:
             commits = space_of(search.problem).labels
-            with_submodules = not setup.notes.get("no_submodules")
+            with_submodules = not spec.notes.get("no_submodules")
             begin_by_hand(repository, commits, keep=options.keep, with_submodules=with_submodules)
-        setup.save(search)
+        spec.save(search)
     (repository.records / WAITING).unlink(missing_ok=True)
     record(search, marks)
     Commentary(search).show_plan()

@@ -14,7 +14,7 @@ _VERBS = {"pass": "passes", "fail": "fails"}
 
 
 class Answer(Wording):
-    """Of this moment. Candidates before the change give the `early` reply, and the rest the `late` one."""
+    """Words the present result. Candidates before the change give the `early` reply, the rest the `late`."""
 
     def __init__(self, search: Search[Any]) -> None:
         super().__init__(search)
@@ -42,7 +42,7 @@ class Answer(Wording):
         yield from self._odds(result)
 
     def details(self) -> Iterator[str]:
-        """Of a commit that has been found."""
+        """The author, date, subject and files of a commit that has been found."""
         if not self._commits or self._result.status != "found":
             return
         details = details_of(self._commits.repo, self.late_bound)

@@ -18,7 +18,7 @@ _COST_TITLES = {"expected_cost": "mean cost", "worst_cost": "worst cost"}
 
 
 class Commentary(Wording):
-    """Plans are for one probe at a time, so with more `jobs` it speaks only of skips.
+    """Tells of each event of a search. A plan is for one probe at a time, so with more `jobs` none is shown.
 
     Attributes:
         last_lines: For each candidate, the end of what its last run printed.
@@ -184,7 +184,7 @@ class Commentary(Wording):
     def _show_figures(self, forecast: Forecast) -> None:
         ours = forecast.plan
         binary = forecast.binary_search
-        if ours and self._space.max_fails:  # which binary search would break
+        if ours and self._space.max_fails:  # binary search cannot keep to the cap
             remark(self._table({"this plan": ours}))
         elif ours and binary:
             remark(self._table({"this plan": ours, "binary search": binary}))

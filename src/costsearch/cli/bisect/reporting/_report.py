@@ -16,7 +16,7 @@ _LONGEST_LINE = 200
 
 
 class Report(Wording):
-    """Of this moment. After a run, `last_lines` has the end of what each candidate printed."""
+    """The search as it stands now. After a run, `last_lines` has each candidate's last output."""
 
     def __init__(self, search: Search[Any], last_lines: Mapping[Any, Sequence[str]] | None = None) -> None:
         super().__init__(search)

@@ -1,4 +1,4 @@
-"""Sets a search up from the options of `start` and `run`. Nothing is written until it is saved."""
+"""Turns the options of `start` and `run` into a `Search`. Nothing is written until it is saved."""
 
 import argparse
 from contextlib import suppress
@@ -22,7 +22,7 @@ def names_candidates(args: argparse.Namespace) -> bool:
 
 
 def own_terms(args: argparse.Namespace) -> list[str] | None:
-    """Those of --term-old and --term-new, if either is given."""
+    """The user's words for old and new, if --term-old or --term-new is given."""
     if args.term_old is None and args.term_new is None:
         return None
     if args.term_old == args.term_new:
@@ -30,7 +30,7 @@ def own_terms(args: argparse.Namespace) -> list[str] | None:
     return [args.term_old or "good", args.term_new or "bad"]
 
 
-class Setup:
+class SearchSpec:
     """The arguments of a `Search`, as the options give them.
 
     With no candidates named, it goes on with the journal's search, and changes only what is given.
@@ -52,7 +52,7 @@ class Setup:
         else:
             earlier = self._go_on_with(journal)
         self._check_options_fit()
-        self._read_hunches()
+        self._read_start_and_paths()
         if args.git or args.range or (self._gives_prices and not args.file):
             self._read_prices()
         self._read_settings()
@@ -69,7 +69,7 @@ class Setup:
         search.save(**{name: note for name, note in self.notes.items() if note or name in search.notes})
 
     def _read_candidates(self, journal: str | None) -> Search[Any] | None:
-        """Returns the search that the journal holds already, if any."""
+        """Makes the problem from --git, --range or FILE. Returns the journal's earlier search, if any."""
         args = self._args
         if [args.file, args.range, args.git].count(None) != 2:
             raise ValueError(
@@ -136,7 +136,7 @@ class Setup:
                 "--max-fails needs a --range with an end and no --precision or --start, or a file"
             )
 
-    def _read_hunches(self) -> None:
+    def _read_start_and_paths(self) -> None:
         args = self._args
         if args.start is not None:
             self._problem = replace(self._problem, start=self._finder().require("--start", args.start))
@@ -147,7 +147,7 @@ class Setup:
                 note(f"warning: no commit of the range changes {paths}, so --path makes no difference")
 
     def _read_prices(self) -> None:
-        """Of commits or numbers. A file's are read with it."""
+        """Prices the commits or the numbers. A file's prices are read with its candidates."""
         args = self._args
         space = space_of(self._problem)
         cheap = load_cheap(self._finder(), args)
@@ -183,7 +183,7 @@ class Setup:
             self.notes["terms"] = terms
 
     def _stated_end(self, role: str, texts: list[str], *, is_early: bool) -> Any:
-        """All of them hold. On a line, the one that is nearest to the change implies the others."""
+        """Reads every --good, or every --bad. On a line, the one nearest to the change implies the rest."""
         finder = self._finder()
         ends = [finder.require(role, text) for text in texts]
         if space_of(self._problem).repo:

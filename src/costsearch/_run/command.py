@@ -181,7 +181,7 @@ class Command(Test):
             line.check_stays_text(evidence.settings.problem.candidates)
 
     def _digest(self, evidence: Evidence) -> str:
-        """A digest of its words, and of the options that decide a verdict. Journals hold this form."""
+        """A digest of its words, and of the options that define the test. Journals hold this form."""
         setup = self._recipe.setup
         judge = self._recipe.judge
         pattern = judge.pattern.pattern if judge.pattern else None

@@ -18,7 +18,7 @@ _ASK_ABOUT_FILES = {"[", "cat", "grep", "ls", "stat", "test", "wc"}
 
 
 class NamedFiles:
-    """`kept` are those that probes need the user's versions of."""
+    """Finds the files among a command's words. Probes need the user's versions of those in `kept`."""
 
     def __init__(self, users: UsersFiles, test: Sequence[str], setup: Sequence[str]) -> None:
         self.kept = Kept()

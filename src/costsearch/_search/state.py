@@ -18,7 +18,7 @@ from costsearch._search.storage.records import probe_fields, verdict_fields
 
 
 class State:
-    """Checks each change, writes it to the journal, and only then makes it. Call it inside `writing`.
+    """Checks each change, writes it to the journal, and only then makes it. Make changes while `writing`.
 
     `stored` is what the journal holds. A probe is *cut off* if it is in flight, but nobody is working on it.
     """

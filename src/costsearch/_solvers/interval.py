@@ -7,7 +7,7 @@ from costsearch._kernels import Numbers, Report, bytes_of, cell_count, row_start
 from costsearch._solvers._base import Limits, Meter
 from costsearch._solvers.chooser import Chooser, Listed
 
-ALWAYS_QUICKEST = 64  # up to this many candidates, "auto" tries nothing else
+ALWAYS_QUICKEST = 64  # up to this many candidates, "auto" prefers the table to a method that may give up
 
 
 def solve(model: Model, limits: Limits, meter: Meter) -> Chooser:

@@ -13,7 +13,7 @@ from costsearch._kernels import Numbers, row_start
 
 
 class Cells:
-    """Under a cap a fail leads into `after_fail`, the table for one fail fewer, or None if none is left."""
+    """Reads a filled table. Under a cap, `after_fail` is the table for one fail fewer, or None at 0."""
 
     def __init__(
         self,

@@ -26,7 +26,7 @@ _STATUS = "status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=mat
 
 
 class Copies:
-    """They are taken once, into `top`, so that the user may go on working. `links` need none."""
+    """Copies the user's files once, into `top`, so that they may go on working. `links` are not copied."""
 
     def __init__(self, top: Path, users: UsersFiles, links: set[str]) -> None:
         self.top = top

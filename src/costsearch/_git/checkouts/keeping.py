@@ -18,7 +18,7 @@ _DIFF_PAIRS = "--literal-pathspecs", "diff-tree", "--stdin", "--no-commit-id", "
 
 
 class UsersFiles:
-    """Once a search has the tree, some of them are in it, and some are kept aside."""
+    """The user's own files. Once a search has the tree, some are in it, and some are kept aside."""
 
     def __init__(self, repository: Repository, with_submodules: bool, held: OwnTree | None = None) -> None:
         """`held` is their tree, if the search is in place. Otherwise it is only read, if there is one."""

@@ -9,7 +9,7 @@ from costsearch._search.result import Finding, Forecast, PlanKind
 
 
 class Planner(Protocol):
-    """Plans only when asked. It hears of each new verdict, and is made afresh after any other change."""
+    """Chooses probes when asked. It hears of each new verdict, and is made afresh after any other change."""
 
     @property
     def kind(self) -> PlanKind: ...

@@ -12,7 +12,7 @@ from costsearch._strategy.render._screen import Screen, columns, right_aligned
 def working_lines(cells: Cells, lo: int, hi: int, screen: Screen) -> Iterator[str]:
     """For the positions [lo, hi). Guesses that could break a cap are left out."""
     least = cells.cost(lo, hi)
-    yield from screen.wrap(f"{_look_up(cells, lo, hi, least)}, the least {cells.objective} cost")
+    yield from screen.wrap(f"{_cell_text(cells, lo, hi, least)}, the least {cells.objective} cost")
     formula = _expected_formula if cells.is_weighted else _worst_formula
     costs = {guess: cost for guess, cost in enumerate(cells.options(lo, hi), lo) if cost < math.inf}
     best = {guess for guess, cost in costs.items() if are_equal_costs(cost, least)}
@@ -30,8 +30,8 @@ def working_lines(cells: Cells, lo: int, hi: int, screen: Screen) -> Iterator[st
 
 def _worst_formula(cells: Cells, lo: int, hi: int, guess: int) -> str:
     lower_price, higher_price = _prices(cells, lo, hi, guess)
-    lower = _look_up(cells, lo, guess, cells.lower_cell(lo, guess))
-    higher = _look_up(cells, guess + 1, hi, cells.cost(guess + 1, hi))
+    lower = _cell_text(cells, lo, guess, cells.lower_cell(lo, guess))
+    higher = _cell_text(cells, guess + 1, hi, cells.cost(guess + 1, hi))
     if lower_price == higher_price:
         return f"{number(lower_price)} + max({lower}, {higher})"
     return f"max({number(lower_price)} + {_bracketed(lower)}, {number(higher_price)} + {_bracketed(higher)})"
@@ -53,10 +53,10 @@ def _expected_formula(cells: Cells, lo: int, hi: int, guess: int) -> str:
     else:
         terms = [_times(lower_chance, number(lower_price)), _times(pays_higher, number(higher_price))]
     if lo < guess:
-        lower = _look_up(cells, lo, guess, mean(cells.lower_cell(lo, guess), lower_weight))
+        lower = _cell_text(cells, lo, guess, mean(cells.lower_cell(lo, guess), lower_weight))
         terms.append(_times(lower_chance, _bracketed(lower)))
     if guess + 1 < hi:
-        higher = _look_up(cells, guess + 1, hi, cells.cost(guess + 1, hi))
+        higher = _cell_text(cells, guess + 1, hi, cells.cost(guess + 1, hi))
         terms.append(_times(higher_chance, _bracketed(higher)))
     return " + ".join(terms)
 
@@ -73,7 +73,7 @@ def _times(chance: float, term: str) -> str:
     return term if factor == "1" else f"{factor} * {term}"
 
 
-def _look_up(cells: Cells, lo: int, hi: int, cost: float) -> str:
+def _cell_text(cells: Cells, lo: int, hi: int, cost: float) -> str:
     if lo == hi:
         return "0"
     candidates = cells.problem.candidates

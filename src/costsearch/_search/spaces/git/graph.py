@@ -65,7 +65,7 @@ class CommitSpace(Space[Ancestry]):
         return with_options(self.problem, cost=1, fail_cost=None, weights=None, paths=())
 
     def continuing(self, earlier: Any) -> Commits:
-        """Revisions go on meaning what they meant then."""
+        """Keeps the journal's hashes, although a name such as HEAD may have moved since."""
         if not isinstance(earlier, Commits) or names_of(earlier) != names_of(self.problem):
             return self.problem
         data = self.dump() | {"old": earlier.old, "new": earlier.new}

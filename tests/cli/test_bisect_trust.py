@@ -53,6 +53,7 @@ def test_a_command_searches_another_directorys_commits_from_python(tmp_path, mon
         ({"setup": "make {} && ls"}, ValueError, "no shell runs a setup with"),
         ({"setup": "'make"}, ValueError, "cannot split"),
         ({"timeout": 0}, ValueError, "timeout must be above 0"),
+        ({"keep": 5}, TypeError, "keep must be files or directories, not 5"),
         ({"fail_above": 3}, ValueError, "need metric"),
         ({"metric": "("}, ValueError, "not a regular expression"),
         ({"metric": "time", "fail_above": "soon"}, ValueError, "fail_above: 'soon' is not a number"),

@@ -194,6 +194,26 @@ def test_skips_wait_for_the_ends_too(bisect):
     assert f"git bisect skip {hashes['c2']}" in bisect("log").stdout
 
 
+@pytest.mark.parametrize("stated", ["--bad bad --bad v3", "--bad v3 --bad bad"])
+def test_several_stated_ends_hold_in_any_order(bisect, stated):
+    hashes = make_history(line_of(4), tags={"v3": "c3"})
+    answer = bisect(f"start --good good {stated} --json").answer
+    assert (answer["range"]["new"], answer["first_fail"]) == (hashes["c4"], hashes["c3"])
+
+
+def test_a_first_old_leaves_the_users_terms_alone(bisect):
+    make_history(line_of(2))
+    bisect("start --term-new=slow")
+    bisect("old good")
+    assert bisect("terms --term-old").stdout == "good\n"
+
+
+def test_a_replayed_skip_within_a_skipped_range_is_free(bisect):
+    make_history(line_of(4), tags={"v1": "c1", "v2": "c2"})
+    log = "git bisect start bad good\ngit bisect skip v1..v2\ngit bisect skip v2"
+    assert bisect("replay - --json", stdin=log).answer["probes"] == []
+
+
 def test_a_search_that_has_its_answer_ends_only_for_one_that_can_begin(bisect):
     hashes = make_history(line_of(2))
     bisect("start bad good")

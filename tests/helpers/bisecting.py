@@ -202,4 +202,5 @@ def everything():
 
 def checked_out():
     """The branch, the hash of HEAD, every file that git would mention, and the other worktrees."""
-    return git("status --porcelain=v2 --branch --untracked-files=all"), list(Path(".git/worktrees").glob("*"))
+    worktrees = list(Path(".git/worktrees").glob("*")) if Path(".git").is_dir() else git("worktree list")
+    return git("status --porcelain=v2 --branch --untracked-files=all"), worktrees

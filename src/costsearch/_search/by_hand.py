@@ -66,8 +66,10 @@ def record(search: Search[Any], marks: Sequence[Mark], *, ignore_repeat: bool = 
         reply = terms.reply(word)
         if reply == "skip" and evidence.space.repo and SPAN.fullmatch(text):
             untestable += _commits_of_span(evidence, text)
-        else:
-            verdicts += [(candidate, reply) for candidate in _candidates_meant(evidence, text, reply)]
+            continue
+        for candidate in _candidates_meant(evidence, text, reply):
+            if reply != "skip" or candidate not in untestable:
+                verdicts.append((candidate, reply))
     if untestable:
         mark_untestable(search, untestable)
     for candidate, reply in verdicts:

@@ -80,8 +80,9 @@ def start(args: argparse.Namespace) -> int:
     if args.file or args.range:
         raise ValueError("with a file or a --range, a journal is required: --journal")
     _refuse_if_under_way()
-    stated = [Mark("good", text) for text in args.good] + [Mark("bad", text) for text in args.bad]
-    marks = args.marks or stated
+    marks = args.marks
+    if not (marks or args.git):
+        marks = _stated_marks("good", args.good) + _stated_marks("bad", args.bad)
     args.git = args.git or _ends_among(marks, args)
     if args.git:
         return _begin(args, []).go_on(as_json=args.json)
@@ -94,7 +95,7 @@ def start(args: argparse.Namespace) -> int:
 
 def mark_while_waiting(waiting: Waiting, args: argparse.Namespace) -> int:
     marks = waiting.marks + _pinned([Mark(args.word, text) for text in args.words or ["HEAD"]])
-    words = waiting.words if waiting.marks else _terms_implied_by(marks) + waiting.words
+    words = waiting.words if waiting.marks else _with_implied_terms(waiting.words, marks, args)
     waiting = Waiting(waiting.directory, words, marks)
     options = args.parse_start(words)
     options.git = _ends_among(marks, options)
@@ -163,11 +164,19 @@ def _ends_among(marks: Sequence[Mark], options: argparse.Namespace) -> list[str]
     return [*olds, news[-1]] if olds and news else None
 
 
-def _terms_implied_by(marks: Sequence[Mark]) -> list[str]:
-    """As in git, a first verdict of `old` or `new` makes those the terms."""
-    if marks and marks[0].word in ("old", "new"):
-        return ["--term-old=old", "--term-new=new"]
-    return []
+def _stated_marks(word: str, revisions: list[str]) -> list[Mark]:
+    """Those of --good, or of --bad. The newest comes last, so that a range up to it holds the rest."""
+    if len(revisions) > 1:
+        newest = Repository().git.text("merge-base", "--independent", *map(resolve, revisions)).split()
+        revisions = sorted(revisions, key=lambda revision: resolve(revision) in newest)
+    return [Mark(word, revision) for revision in revisions]
+
+
+def _with_implied_terms(words: list[str], marks: Sequence[Mark], args: argparse.Namespace) -> list[str]:
+    """As in git, a first verdict of `old` or `new` makes those the terms, unless `words` give others."""
+    if marks and marks[0].word in ("old", "new") and not own_terms(args.parse_start(words)):
+        return ["--term-old=old", "--term-new=new", *words]
+    return words
 
 
 def _pinned(marks: Sequence[Mark]) -> list[Mark]:
@@ -177,7 +186,7 @@ def _pinned(marks: Sequence[Mark]) -> list[Mark]:
 
 def _start_of(log: Log, args: argparse.Namespace, more: list[str]) -> tuple[argparse.Namespace, list[Mark]]:
     """The options of its `start` and `more`, with the ends as hashes; and the verdicts that are no ends."""
-    options = args.parse_start([*_terms_implied_by(log.marks), *more, *(log.start or ())])
+    options = args.parse_start(_with_implied_terms([*more, *(log.start or ())], log.marks, args))
     first = marks_of_revisions(log.ends) or options.marks
     later = list(log.marks)
     while not (ends := options.git or _ends_among(first, options)):

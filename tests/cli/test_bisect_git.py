@@ -169,6 +169,15 @@ def test_it_runs_in_a_subdirectory_that_older_commits_lack(bisect, monkeypatch, 
     assert (done.answer["first_fail"], os.listdir()) == (hashes["c3"], ["file"])
 
 
+@MODES
+def test_from_outside_the_tree_that_git_is_told_of_it_runs_at_the_top(bisect, monkeypatch, mode):
+    hashes = make_history(line_of(4))
+    monkeypatch.setenv("GIT_DIR", os.path.abspath(".git"))
+    monkeypatch.setenv("GIT_WORK_TREE", os.getcwd())
+    monkeypatch.chdir("..")
+    assert bisect(f"run --git good..bad --json {mode}", *lacks("c3")).answer["first_fail"] == hashes["c3"]
+
+
 def test_workers_have_their_own_trees_and_share_the_cache(bisect, monkeypatch):
     make_history(line_of(4), {"c0": {"builds/.gitignore": "*"}})
     Path("has/c0").write_text("work in progress")
@@ -274,7 +283,7 @@ def test_the_branch_comes_back_however_head_is_stored(bisect, monkeypatch, how):
     assert state() == before
 
 
-@pytest.mark.parametrize(("mode", "calls"), [("", 7), ("--worktree", 4)])
+@pytest.mark.parametrize(("mode", "calls"), [("", 8), ("--worktree", 4)])
 def test_a_probe_runs_git_a_few_times(bisect, monkeypatch, mode, calls):
     make_history(line_of(16), {"c0": {f"edited/{k}": "" for k in range(9)}})
     for path in Path("edited").iterdir():

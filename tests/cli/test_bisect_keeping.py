@@ -120,6 +120,13 @@ def test_where_there_are_no_hard_links(bisect, monkeypatch):
     assert (bisect("run --git good..bad", *lacks("c2")).returncode, everything()) == (0, before)
 
 
+def test_a_mark_that_is_made_during_the_search_comes_back(bisect):
+    make_history(line_of(8), {"c0": {"early": "old"}, "c2": {"early": "new"}})
+    test = "[ -e ../marked ] || git update-index --assume-unchanged early; touch ../marked; ! [ -e has/c1 ]"
+    assert bisect("run --git good..bad", *shell(test)).returncode == 0
+    assert git("ls-files -v early") == "h early"
+
+
 def test_a_sparse_checkout_stays_sparse(bisect):
     hashes = make_history(line_of(4), {f"c{k}": {"far/file": "+" * k} for k in range(5)})
     git("sparse-checkout set has")

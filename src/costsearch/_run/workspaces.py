@@ -69,6 +69,10 @@ class Workspace:
         """The one that commands run in, which a commit may lack."""
         return self._start
 
+    def _way_down(self, top: Path) -> Path:
+        """To where the user stands. With $GIT_WORK_TREE that may be outside, so commands run at `top`."""
+        return self._start.relative_to(top) if self._start.is_relative_to(top) else Path()
+
 
 class _InOwnTree(Workspace):
     def __init__(self, own_tree: OwnTree) -> None:
@@ -92,7 +96,7 @@ class _InOwnTree(Workspace):
 
     def _make_directory(self) -> Path:
         top = self._own_tree.tree.top
-        return make_directory(top, self._start.relative_to(top), may_replace=False)
+        return make_directory(top, self._way_down(top), may_replace=False)
 
 
 class _InWorktree(Workspace):
@@ -120,7 +124,7 @@ class _InWorktree(Workspace):
         self._worktree.hold_only_kept_files()
 
     def _make_directory(self) -> Path:
-        way_down = self._start.relative_to(self._worktree.users.top)
+        way_down = self._way_down(self._worktree.users.top)
         return make_directory(self._worktree.tree.top, way_down, may_replace=True)
 
 

@@ -139,12 +139,12 @@ class Tree:
 
     def hidden_edits(self) -> dict[str, Edit]:
         """Those to files that are marked assume-unchanged or skip-worktree."""
-        marked = {name: version for _, version, name in self._marked_files if fingerprint(self.top, name)}
+        marked = {name: version for _, version, name in self._marked_files() if fingerprint(self.top, name)}
         return {name: Edit(each, each) for name, each in marked.items() if not self.holds(name, each)}
 
     def marks(self, edits: Mapping[str, Edit]) -> dict[str, list[str]]:
         """What the index says of files besides their versions. A checkout would forget it."""
-        marks = {name: _MARKS[tag] for tag, _, name in self._marked_files}
+        marks = {name: _MARKS[tag] for tag, _, name in self._marked_files()}
         return marks | {name: [_INTENT_TO_ADD] for name, edit in edits.items() if not any(edit)}
 
     def holds(self, name: str, version: str, top: Path | None = None) -> bool:
@@ -173,7 +173,6 @@ class Tree:
     def set_marks(self, marks: Mapping[str, Sequence[str]]) -> None:
         """Also has git note the sizes and times of its files again."""
         self.git.run("update-index", "-q", "--refresh", may_fail=True)
-        vars(self).pop("_marked_files", None)
         for mark in {mark for each in marks.values() for mark in each}:
             names = _listed(name for name, each in marks.items() if mark in each)
             if mark == _INTENT_TO_ADD:
@@ -243,9 +242,8 @@ class Tree:
                 return Position(branch, commit[1])
         return None
 
-    @cached_property
     def _marked_files(self) -> list[tuple[str, str, str]]:
-        """The tag, version and name of each. A checkout changes none that is not saved first."""
+        """The tag, version and name of each."""
         return re.findall(r"\0([hSs]) (\d+ \w+) 0\t([^\0]+)", "\0" + self.git.text("ls-files", "-vsz"))
 
     def _raise_unless_whole(self, error: GitError, commit: str, unwritten: Collection[str]) -> None:

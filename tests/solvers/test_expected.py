@@ -223,6 +223,13 @@ def test_underflow_is_never_misread():
     assert not must_be_quick(problem)
 
 
+@pytest.mark.parametrize(("n", "strategy"), [(50, cs.solve), (2, cs.midpoint)])
+def test_underflow_is_never_misread_at_flat_prices(n, strategy):
+    plan = strategy(cs.Game(n, 1e-308, lower_cost=1e308))  # it never pays the dear one
+    with pytest.raises(ValueError, match="too many orders of magnitude"):
+        _ = plan.expected_cost
+
+
 def test_wide_spans_that_do_not_meet_are_solved():
     cost, weights = [2.0 ** (90 * k - 900) for k in range(21)], [2.0 ** (-40 * k) for k in range(22)]
     plan = cs.solve(weighted("bisection", cost, cost, weights), "expected")

@@ -9,6 +9,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from costsearch._core.model import Model, finite
+from costsearch._core.underflow import checked_mean
 from costsearch._kernels import Guesses
 from costsearch._solvers.chooser import Chooser, Span
 
@@ -42,7 +43,7 @@ def mean_cost(chooser: Chooser, model: Model) -> float:
         higher_cost += pricing.passing[0] * above
         costs_and_weights[shape] = lower_cost + higher_cost, below + hit_weight + above
     cost, weight = costs_and_weights[_shape(model, whole)]
-    return finite(cost / weight)
+    return checked_mean(model, cost / weight)
 
 
 def guesses(chooser: Chooser, model: Model, span: Span) -> Guesses:

@@ -1,9 +1,11 @@
 """Progress, memory limits, Ctrl-C, threads and fork."""
 
+import re
 import signal
 import subprocess
 import sys
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -128,6 +130,20 @@ for module, names in [(twins.interval, "fill"), (twins.frontier, "solve"), (twin
 def test_max_memory(call):
     with pytest.raises(cs.TooLargeError, match=r"needs.*1,000,000 bytes.*raise max_memory, or"):
         call(max_memory=10**6)
+
+
+def test_a_table_keeps_to_the_memory_that_it_asks_for():
+    problem = cs.Bisection(300, [1000 + price for price in prices("random", 300)])
+    cs.cost_table(cs.Game(3))  # so that imports are not counted
+    with pytest.raises(cs.TooLargeError) as refusal:
+        cs.cost_table(problem, max_memory=0)
+    need = int(re.search(r"needs ([\d,]+)", str(refusal.value))[1].replace(",", ""))
+    tracemalloc.start()
+    try:
+        cs.cost_table(problem, max_memory=need)
+        assert tracemalloc.get_traced_memory()[1] <= need
+    finally:
+        tracemalloc.stop()
 
 
 def test_auto_uses_whichever_method_fits(backend):

@@ -12,10 +12,11 @@ Only the other ranges are scanned. A scan looks near the last best guesses, and 
 that cannot do better.
 """
 
+from array import array
 from math import inf
 from typing import Any
 
-from costsearch._kernels._buffers import Guesses, Numbers, Report, row_start
+from costsearch._kernels._buffers import Guesses, Numbers, Report, row_start, typecode_of
 from costsearch._kernels.pricing import Pricing
 from costsearch._kernels.python._trees import from_middle, grow
 
@@ -37,7 +38,8 @@ class _Table:
         self.least_passing = [min(pricing.passing[k - k % _BLOCK : k + 1]) for k in range(n)]
         # For each column:
         self.guesses = list(range(-1, n))  # a best guess of its last finished cell
-        self.least_higher = [[inf] * (n + 1) for _ in range(0, n, _BLOCK)]  # the least H of each block
+        self.own_block: list[Any] = [inf] * (n + 1)  # the least H of the row's block,
+        self.least_higher: list[Numbers] = [self.own_block for _ in range(0, n, _BLOCK)]  # and of each
         self.first_blocks = [0] * (n + 1)  # where a scan starts,
         self.left_bounds: list[Any] = [0] * (n + 1)  # and a bound for the guesses before that
         # For the row in hand:
@@ -51,7 +53,7 @@ class _Table:
         passing, failing, free_hit, open_ended = self.pricing
         cells, starts, guesses, lower_terms = self.cells, self.starts, self.guesses, self.lower_terms
         row = starts[lo]
-        least_higher = self.least_higher[lo // _BLOCK]
+        least_higher = self.own_block
         self.unseen = lo
         self.right_bound = 0
 
@@ -83,6 +85,13 @@ class _Table:
                 best = self.scan(lo, hi, best)
             cells[row + hi] = best
 
+    def finish_block(self, lo: int) -> None:
+        """Packs its least H for the columns past `lo`, as `max_memory` counts on. They end at column n."""
+        terms = self.own_block[lo + 1 :]
+        is_list = isinstance(self.cells, list)
+        self.least_higher[lo // _BLOCK] = terms if is_list else array(typecode_of(self.cells), terms)
+        self.own_block[lo + 1 :] = [inf] * len(terms)
+
     def scan(self, lo: int, hi: int, best: Any) -> Any:
         """The cost of [lo, hi), given that of a good guess."""
         bounds = self.bounds
@@ -95,9 +104,11 @@ class _Table:
         looks_right = self.right_bound < best
         first = lo // _BLOCK if looks_left else self.first_blocks[hi]
         last = (hi - 1) // _BLOCK if looks_right else self.last_block
+        from_end = hi - len(self.own_block)
         for block in range(first, last + 1):
-            if bounds[block] < self.least_higher[block][hi]:
-                bounds[block] = self.least_higher[block][hi]
+            least_higher = self.least_higher[block][from_end]
+            if bounds[block] < least_higher:
+                bounds[block] = least_higher
             if bounds[block] < best:
                 best = self.scan_block(block, lo, hi, best)
 
@@ -139,6 +150,8 @@ def fill(pricing: Pricing, cells: Numbers, is_capped: bool, report: Report) -> N
     table = _Table(pricing, cells)
     for lo in reversed(range(n)):
         table.fill_row(lo, is_capped)
+        if lo % _BLOCK == 0:
+            table.finish_block(lo)
         if report:
             report(((n - lo) / n) ** 2)
 

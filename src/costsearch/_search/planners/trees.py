@@ -113,6 +113,7 @@ def _long_plan(stage: Stage, places: Sequence[range], objective: Objective) -> P
         model = stage.menu(places).model()
         if chooser := objective.solve_quickly(model):
             return Plan("exact", stage.nodes, model, chooser)
+        del model  # with the buffers that the attempt left in it
     nodes = Ladder.of(stage.nodes[place] for place in _cuts(places, _PARTS_IF_LONG))
     # The parts differ only by rounding, and equal ones may need no table.
     plan = _best_plan(Menu(nodes, *stage.price(nodes), Constant(1, nodes.size + 1)), objective)

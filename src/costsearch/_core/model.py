@@ -115,7 +115,7 @@ class Model:
         """Where the outcomes of the range [lo, hi) stand among `weighted_pricing.weights`."""
         return slice(lo, hi + 1 if self.open_ended else hi)
 
-    @property
+    @cached_property
     def zero(self) -> float:
         return 0.0 if isinstance(self.passing[0], float) else 0
 

@@ -1,7 +1,7 @@
 """Two trees that need no solving, and are not always optimal: binary search, and the greedy tree."""
 
 from costsearch import _kernels
-from costsearch._core.model import Model
+from costsearch._core.model import Model, finite
 from costsearch._kernels import Guesses
 from costsearch._solvers import shapes
 from costsearch._solvers.chooser import Chooser, Span, Split, split_at
@@ -27,6 +27,11 @@ class Midpoint(Chooser):
         return split_at(span, (span.lo + span.hi - 1) // 2)
 
     def worst_cost(self, model: Model, span: Span) -> float:
+        if model.is_flat and model.has_one_price:
+            cost = model.zero
+            for _ in range(span.size.bit_length() - model.free_size):  # floats round at each step
+                cost += model.passing[0]
+            return finite(cost)
         if model.is_flat:
             return shapes.worst_cost(self, model, span)
         if model.has_one_price and isinstance(model.passing, range):

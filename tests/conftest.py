@@ -1,5 +1,7 @@
 """Runs unmarked tests on both back ends. A missing extension is a failure, except with --backend=python."""
 
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 from support import using
@@ -25,6 +27,10 @@ def pytest_generate_tests(metafunc):
     names = [name for name in names if asked in (None, name)]
     once = metafunc.definition.get_closest_marker("once")
     metafunc.parametrize("backend", names[:1] if once else names, indirect=True)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks the thousands of tests
 
 
 @pytest.fixture(autouse=True)

@@ -109,8 +109,10 @@ def test_the_command_of_an_older_journal_is_known_but_never_printed(bisect):
 
 def test_workers_that_share_a_build_are_found_out(bisect):
     wait = "until [ $(ls began-* | wc -l) -ge 3 ]; do sleep 0.01; done"
-    setup = f"sh -c 'echo $1 > built; touch began-$1; {wait}' sh {{}}"
-    done = bisect("run --range 1:100 -j 3 --json --setup", setup, *shell("[ $(cat built) -lt 42 ]"))
+    setup = f"sh -c 'echo $1 > new-$1; mv new-$1 built; touch began-$1; {wait}' sh {{}}"
+    # The first three all read one build before any ends, so a wrong verdict is certain.
+    test = f"built=$(cat built); touch read-$1; {wait.replace('began', 'read')}; [ $built -lt 42 ]"
+    done = bisect("run --range 1:100 -j 3 --json --setup", setup, *shell(test))
     assert (done.answer["first_fail"], done.answer["confirmed"]) == (42, True)
     assert done.answer["set_aside"] > 0
 
